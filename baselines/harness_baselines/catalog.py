@@ -1,0 +1,69 @@
+"""The systems by name. A system's module is imported only when it is run."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from harness.core import HarnessError, System, known
+
+if TYPE_CHECKING:
+    from harness_baselines.settings import Settings
+
+PRESETS = {
+    "paper": "CodeBERT at the paper's sizes; for a GPU",
+    "small": "distilroberta-base and few steps; under 45 minutes on two cores",
+    "tiny": "a shrunken random model that downloads nothing; about a minute",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    graph: str
+    settings: str
+    description: str
+
+    def preset(self, preset: str, changes: Mapping[str, Any] | None = None) -> "Settings":
+        from pydantic import ValidationError
+
+        from harness_baselines import settings
+
+        kind = getattr(settings, self.settings)
+        values = {key: value for key, value in settings.PRESET_CHANGES[preset].items() if key in kind.model_fields}
+        values |= {known(key, kind.model_fields, "setting"): value for key, value in (changes or {}).items()}
+        try:
+            return kind(**values)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise HarnessError(f"Cannot set {fault['loc'][0]} to {fault['input']!r}: {fault['msg']}.") from None
+
+    def describe_settings(self) -> Iterator[list[str]]:
+        """Each setting's name, its value in each preset, and its meaning."""
+        presets = [self.preset(name) for name in PRESETS]
+        for key, field in type(presets[0]).model_fields.items():
+            yield [key, *(preset.spelled(key) for preset in presets), field.description or ""]
+
+
+SYSTEMS = {
+    "advfusion": Entry(
+        "advfusion:advfusion", "AdvFusionSettings", "Language adapters, fused first with each example's own one muted"
+    ),
+    "fusion": Entry("fusion:fusion", "FusionSettings", "The same adapters and phases, with nothing muted"),
+    "task-adapter": Entry(
+        "task_adapter:task_adapter", "AdapterSettings", "One adapter, trained on the target language"
+    ),
+    "codebert": Entry("full:codebert", "Settings", "The whole model, fine-tuned on the target language"),
+    "polyglot": Entry("full:polyglot", "MultilingualSettings", "The whole model, fine-tuned on all six languages"),
+}
+
+
+def create_system(name: str, preset: str, changes: Mapping[str, Any], seed: int) -> System:
+    """Checks every choice, and downloads nothing."""
+    from harness_baselines.trained import TrainedSystem
+
+    entry = SYSTEMS[known(name, SYSTEMS, "system")]
+    unchanged = entry.preset(known(preset, PRESETS, "preset"))
+    if not 0 <= seed < 2**32:
+        raise HarnessError(f"The seed must be from 0 to {2**32 - 1}.")
+    graph = resolve_name(f"harness_baselines.systems.{entry.graph}")
+    return TrainedSystem(name, graph, preset, unchanged, entry.preset(preset, changes), seed)

@@ -1,0 +1,1 @@
+"""Packed forward passes over stock parameters, and the beam search."""

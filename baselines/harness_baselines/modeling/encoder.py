@@ -1,0 +1,120 @@
+"""A packed forward pass over a stock RoBERTa's parameters, with its adapters and their fusion."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import adapters
+import torch
+import torch.nn.functional as F
+from adapters.composition import Fuse
+from torch import Tensor, nn
+
+from harness_baselines.modeling.fusion import adapt, fuse
+from harness_baselines.modeling.ops import affine, attention, dropout, fused, linear, norm
+from harness_baselines.modeling.packing import Packed
+
+
+class Encoder(nn.Module):
+    """With one adapter, that adapter is active; with several, their fusion."""
+
+    def __init__(self, stock: Any) -> None:
+        super().__init__()
+        self.stock = stock
+        self.adapters: list[str] = []
+        self.dtype = torch.float32
+
+    @property
+    def fusion_name(self) -> str | None:
+        return ",".join(self.adapters) if len(self.adapters) > 1 else None
+
+    @property
+    def word_embeddings(self) -> Tensor:
+        return self.stock.embeddings.word_embeddings.weight
+
+    def add_adapter(self, name: str, reduction_factor: int) -> None:
+        self._with_adapters().add_adapter(name, adapters.SeqBnConfig(reduction_factor=reduction_factor))
+        self.adapters.append(name)
+
+    def load_adapter(self, folder: Path) -> None:
+        self.adapters.append(self._with_adapters().load_adapter(str(folder), use_safetensors=True))
+
+    def add_fusion(self) -> None:
+        self.stock.add_adapter_fusion(Fuse(*self.adapters), "dynamic")
+
+    def save_adapters(self, folder: Path) -> None:
+        """Writes `adapters/NAME` and `fusion` in the library's format."""
+        (folder / "adapters").mkdir(exist_ok=True)
+        for name in self.adapters:
+            self.stock.save_adapter(str(folder / "adapters" / name), name, use_safetensors=True)
+        if self.fusion_name:
+            self.stock.save_adapter_fusion(str(folder / "fusion"), self.adapters, use_safetensors=True)
+
+    def load_adapters(self, folder: Path, names: Sequence[str]) -> None:
+        for name in names:
+            self.load_adapter(folder / "adapters" / name)
+        if self.fusion_name:
+            self.stock.load_adapter_fusion(str(folder / "fusion"), use_safetensors=True)
+
+    def _with_adapters(self) -> Any:
+        if not self.adapters:
+            adapters.init(self.stock)
+        return self.stock
+
+    def train_only(self, part: str) -> None:
+        """Freezes all but the `adapter`, the `fusion` or, for `encoder`, nothing."""
+        marker = {"encoder": "", "adapter": ".adapters.", "fusion": ".adapter_fusion_layer."}[part]
+        for name, parameter in self.stock.named_parameters():
+            parameter.requires_grad_(marker in name)
+
+    def compute_in(self, dtype: torch.dtype) -> None:
+        """Frozen backbone matrices are never saved again, so they are cast once instead of at each use."""
+        self.dtype = dtype
+        for name, parameter in self.stock.named_parameters():
+            if not parameter.requires_grad and parameter.ndim == 2 and "adapter" not in name:
+                parameter.data = parameter.data.to(dtype)
+
+    def embed(self, ids: Tensor, positions: Tensor) -> Tensor:
+        tables = self.stock.embeddings
+        x = F.embedding(ids, self.word_embeddings).float() + tables.token_type_embeddings.weight[0]
+        x = x + tables.position_embeddings(positions + tables.padding_idx + 1)
+        return dropout(norm(x, tables.LayerNorm).to(self.dtype), tables.dropout.p * self.training)
+
+    def forward(self, sequences: Packed, muted: Tensor | None = None, zero: bool = False) -> Tensor:
+        """[tokens, hidden]. `muted` is [tokens, adapters]."""
+        config = self.stock.config
+        rates = config.hidden_dropout_prob * self.training, config.attention_probs_dropout_prob * self.training
+        x = self.embed(sequences.ids, sequences.positions)
+        for layer in self.stock.encoder.layer:
+            q, k, v = _project(x, layer.attention.self).unflatten(1, (3, config.num_attention_heads, -1)).unbind(1)
+            attended = attention(q, k, v, sequences, sequences, rates[1])
+            bottlenecks = [layer.output.adapters[name] for name in self.adapters]
+            fusion = layer.output.adapter_fusion_layer[self.fusion_name] if self.fusion_name else None
+            x = _after_attention(attended, x, layer, bottlenecks, fusion, muted, zero, rates)
+        return x
+
+
+def _project(x: Tensor, module: Any) -> Tensor:
+    parts = module.query, module.key, module.value
+    return affine(x, torch.cat([part.weight for part in parts]), torch.cat([part.bias for part in parts]))
+
+
+@fused
+def _after_attention(
+    attended: Tensor,
+    x: Tensor,
+    layer: Any,
+    bottlenecks: Sequence[Any],
+    fusion: Any,
+    muted: Tensor | None,
+    zero: bool,
+    rates: tuple[float, float],
+) -> Tensor:
+    p, attention_p = rates
+    x = norm(x + dropout(linear(attended, layer.attention.output.dense), p), layer.attention.output.LayerNorm)
+    x = x + dropout(linear(F.gelu(linear(x, layer.intermediate.dense)), layer.output.dense), p)
+    h = norm(x, layer.output.LayerNorm)
+    if not bottlenecks:
+        return h
+    change = adapt(h, bottlenecks[0]) if fusion is None else fuse(h, bottlenecks, fusion, muted, zero, attention_p)
+    return norm(x + change, layer.output.LayerNorm)

@@ -1,0 +1,91 @@
+"""The operations that packed models are made of. Weights are read from stock modules, in the activations' dtype."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, TypeVar, cast
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from harness_baselines.modeling.hardware import can_compile, has_flash_attention
+from harness_baselines.modeling.packing import Packed
+
+IGNORED = -100
+
+Block = TypeVar("Block", bound=Callable[..., Tensor])
+
+
+def fused(block: Block) -> Block:
+    """Compiles a block for training on a GPU, once for all layers and token counts."""
+    compiled = cache(lambda: torch.compile(block))
+
+    @wraps(block)
+    def call(x: Tensor, *arguments: Any) -> Tensor:
+        if torch.compiler.is_compiling() or not (torch.is_grad_enabled() and can_compile(x.device)):
+            return block(x, *arguments)
+        torch._dynamo.config.recompile_limit = 64  # One process trains several kinds of stage.
+        for argument in (x, *arguments):
+            if isinstance(argument, Tensor):
+                torch._dynamo.maybe_mark_dynamic(argument, 0)
+        return compiled()(x, *arguments)
+
+    return cast(Block, call)
+
+
+def affine(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return F.linear(x, weight.to(x.dtype), bias.to(x.dtype))
+
+
+def linear(x: Tensor, module: Any) -> Tensor:
+    return affine(x, module.weight, module.bias)
+
+
+def norm(x: Tensor, module: Any) -> Tensor:
+    return F.layer_norm(x, x.shape[-1:], module.weight.to(x.dtype), module.bias.to(x.dtype), module.eps)
+
+
+def dropout(x: Tensor, p: float) -> Tensor:
+    if p == 0:
+        return x
+    if x.is_cuda:
+        return F.dropout(x, p)
+    # The CPU's generator is serial and costs more than the rest of a layer's elementwise work, so one 64-bit
+    # draw decides four elements.
+    draws = torch.empty(-(-x.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
+    dropped = round(p * 2**16)
+    keep = draws.view(torch.int16)[: x.numel()].view(x.shape) >= dropped - 2**15
+    return x * keep.view(torch.uint8) * (2**16 / (2**16 - dropped))
+
+
+def attention(q: Tensor, k: Tensor, v: Tensor, queries: Packed, keys: Packed, p: float, causal: bool = False) -> Tensor:
+    """Each sequence of `queries` attends to its own in `keys`. [tokens, heads, size] to [tokens, hidden]."""
+    shape = queries.offsets, keys.offsets, queries.longest, keys.longest
+    if not q.is_cuda:
+        parts = zip(queries.split(q.float()), keys.split(k.float()), keys.split(v.float()), strict=True)
+        attended = torch.cat([_attend(*part, p, causal) for part in parts]).to(q.dtype)
+    elif q.dtype != torch.float32 and has_flash_attention(q.device):
+        attended = torch.ops.aten._flash_attention_forward(q, k, v, *shape, p, causal, False)[0]
+    else:
+        arguments = q[None], k[None], v[None], None, *shape, p, int(causal), torch.is_grad_enabled()
+        attended = torch.ops.aten._efficient_attention_forward(*arguments)[0].squeeze(0)
+    return attended.flatten(1)
+
+
+def _attend(q: Tensor, k: Tensor, v: Tensor, p: float, causal: bool) -> Tensor:
+    scores = (q * q.shape[-1] ** -0.5).transpose(0, 1) @ k.permute(1, 2, 0)  # [heads, queries, keys]
+    if causal:
+        scores = scores + scores.new_full(scores.shape[1:], -torch.inf).triu(1)
+    return (dropout(scores.softmax(-1), p) @ v.transpose(0, 1)).transpose(0, 1)
+
+
+def vocabulary(embeddings: Tensor, bias: Tensor | None, dtype: torch.dtype) -> tuple[Tensor, Tensor]:
+    """The output projection, with impossible pieces added up to a multiple of 64 so that products are aligned."""
+    extra = -len(embeddings) % 64
+    bias = embeddings.new_zeros(len(embeddings)) if bias is None else bias
+    return F.pad(embeddings.to(dtype), (0, 0, 0, extra)), F.pad(bias.to(dtype), (0, extra), value=-torch.inf)
+
+
+def cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    """The mean over labels that are not IGNORED."""
+    return F.cross_entropy(logits.float(), labels, ignore_index=IGNORED)

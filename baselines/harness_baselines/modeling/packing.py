@@ -1,0 +1,38 @@
+"""Sequences laid end to end, with no padding."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+
+class Packed(NamedTuple):
+    ids: Tensor  # [tokens]
+    positions: Tensor  # [tokens], from 0 in each sequence
+    offsets: Tensor  # [sequences + 1], int32
+    longest: int  # No sequence is longer.
+
+    @classmethod
+    def of(cls, sequences: Sequence[np.ndarray], longest: int | None = None) -> "Packed":
+        lengths = np.array([len(sequence) for sequence in sequences])
+        offsets = np.concatenate([[0], lengths.cumsum()])
+        return cls(
+            ids=torch.from_numpy(np.concatenate(sequences, dtype=np.int64)),
+            positions=torch.from_numpy(np.arange(offsets[-1]) - offsets[:-1].repeat(lengths)),
+            offsets=torch.from_numpy(offsets).int(),
+            longest=longest or int(lengths.max()),
+        )
+
+    def to(self, device: torch.device) -> "Packed":
+        return Packed(self.ids.to(device), self.positions.to(device), self.offsets.to(device), self.longest)
+
+    def split(self, x: Tensor) -> Sequence[Tensor]:
+        """[tokens, ...] to one [length, ...] a sequence."""
+        return x.split(self.offsets.diff().tolist())
+
+    def padded(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """[tokens, ...] to [sequences, longest, ...], and the [sequences, longest] mask of real tokens."""
+        slots = self.offsets[:-1, None] + torch.arange(self.longest, device=x.device)
+        return x[slots.clamp(max=len(x) - 1)], slots < self.offsets[1:, None]

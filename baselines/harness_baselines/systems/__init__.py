@@ -1,0 +1,1 @@
+"""One short stage graph for each system."""

@@ -1,0 +1,61 @@
+"""The stage that teaches a model to summarize."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import torch
+
+from harness.core import Stage, Workspace
+from harness.metrics.smoothed_bleu import sentence_score
+from harness_baselines.lab import Data
+from harness_baselines.modeling.hardware import Hardware
+from harness_baselines.modeling.summarizer import Summarizer
+from harness_baselines.recipes import FineTuning
+from harness_baselines.training.batching import Pool, Summaries
+from harness_baselines.training.loop import Objective, train
+from harness_baselines.training.pieces import Vocabulary
+from harness_baselines.training.prediction import summarize
+from harness_baselines.training.storage import load_summarizer, new_summarizer, save_summarizer
+
+
+def fine_tune(
+    work: Workspace, recipe: FineTuning, data: Sequence[Data], parents: Sequence[Stage], checkpoint_seconds: float
+) -> dict[str, Any]:
+    backbone, *start = map(work.need, parents)
+    vocabulary, hardware = Vocabulary(backbone), Hardware.detect(recipe.schedule.precision)
+    training = Pool.of(work, parents[0], [each.train for each in data])
+    validation = Pool.of(work, parents[0], [each.valid for each in data])
+    references = [example.reference for each in data for example in each.valid.examples]
+    torch.manual_seed(recipe.schedule.seed)
+    model = _starting_model(recipe, backbone, start)
+
+    def bleu(rows: Sequence[int]) -> float:
+        sources = [validation.sources[row] for row in rows]
+        summaries = summarize(model, recipe.architecture, vocabulary, sources, recipe.valid_beam or 1, hardware)
+        return 100 * fmean(sentence_score(summary, references[rows[index]]) for index, summary in summaries)
+
+    def mean_bleu() -> float:
+        return fmean(map(bleu, validation.sample(recipe.schedule.valid_examples).values()))
+
+    collate = Summaries(vocabulary, recipe.architecture, model.encoder.adapters, recipe.muting)
+    objective = Objective(training, validation, collate, mean_bleu if recipe.valid_beam else None)
+    report = train(work, model, objective, recipe.schedule, hardware, checkpoint_seconds)
+    save_summarizer(model, recipe.architecture, work.folder)
+    return report
+
+
+def _starting_model(recipe: FineTuning, backbone: Path, start: Sequence[Path]) -> Summarizer:
+    if len(start) == 1:
+        model, _ = load_summarizer(backbone, start[0])
+    else:
+        model = new_summarizer(backbone, recipe.architecture)
+        if recipe.trains == "adapter" and recipe.reduction_factor:
+            model.encoder.add_adapter("task", recipe.reduction_factor)
+        elif recipe.trains == "fusion":
+            for folder in start:
+                model.encoder.load_adapter(*folder.glob("adapters/*"))
+            model.encoder.add_fusion()
+    model.encoder.train_only(recipe.trains)
+    return model

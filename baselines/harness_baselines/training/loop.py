@@ -1,0 +1,104 @@
+"""The training loop."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+import torch
+
+from harness.core import HarnessError, Workspace
+from harness.terminal import progress
+from harness_baselines.modeling.hardware import Hardware
+from harness_baselines.recipes import Schedule
+from harness_baselines.training import checkpoints
+from harness_baselines.training.batching import Pool
+from harness_baselines.training.checkpoints import History
+from harness_baselines.training.step import Stepper, moved
+
+_CURVE_POINTS = 200
+_SECONDS_BETWEEN_READINGS = 0.5
+
+
+@dataclass(frozen=True)
+class Objective:
+    train: Pool
+    valid: Pool
+    collate: Callable[[Pool, Sequence[int], int, bool], Any]
+    bleu: Callable[[], float] | None = None
+    """If given, the weights that do best on it are kept, and otherwise the last."""
+
+
+def train(
+    work: Workspace, model: Any, objective: Objective, schedule: Schedule, hardware: Hardware, checkpoint_seconds: float
+) -> dict[str, Any]:
+    """Trains the model's unfrozen weights, from the workspace's checkpoint if it has one. Gives the report."""
+    stepper = Stepper(model, hardware)
+    history = checkpoints.restore(work.folder, stepper)
+    first = len(history.losses)
+    began = saved = read = time.monotonic()
+    origin = began - history.seconds
+    unread, tokens = [], 0
+
+    model.train()
+    with progress(work.name, schedule.steps, first) as update:
+        for step in range(first, schedule.steps):
+            batch = objective.collate(objective.train, objective.train.rows_for(step, schedule), step, hardware.graphs)
+            unread.append(stepper(batch, schedule.rate(step)))
+            tokens += len(batch.sources.ids)
+
+            done = step + 1
+            validating = done % schedule.validate_every == 0 or done == schedule.steps
+            saving = time.monotonic() - saved >= checkpoint_seconds
+            if validating or saving or time.monotonic() - read >= _SECONDS_BETWEEN_READINGS:
+                history.losses += torch.stack(unread).tolist()  # Waits for the device, so not at every step.
+                loss, unread, read = fmean(history.losses[-len(unread) :]), [], time.monotonic()
+                if not math.isfinite(loss):
+                    raise HarnessError(f"The loss of {work.name} is {loss} by step {done}. Lower the learning rate.")
+                update(done, f"loss {loss:.3f}  {tokens / (read - began):,.0f} tokens/s")
+            if validating:
+                _validate(stepper, objective, schedule, history)
+            if saving:
+                history.seconds = time.monotonic() - origin
+                checkpoints.save(work.folder, stepper, history)
+                saved = time.monotonic()
+
+    model.eval()
+    if history.best:
+        checkpoints.set_weights(stepper, history.best_weights)
+    return {
+        "seconds": time.monotonic() - origin,
+        "hardware": hardware.name,
+        "steps": schedule.steps,
+        "kept_step": history.best["step"] if history.best else schedule.steps,
+        "trainable_parameters": sum(weight.numel() for weight in stepper.weights.values()),
+        "curves": {"train": _loss_curve(history.losses), "valid": history.validations},
+    }
+
+
+@torch.no_grad()
+def _validate(stepper: Stepper, objective: Objective, schedule: Schedule, history: History) -> None:
+    model = stepper.model.eval()
+    losses, labels = [], []
+    for number, rows in enumerate(objective.valid.validation_rows(schedule)):
+        batch = objective.collate(objective.valid, rows, number, False)
+        losses.append(model.loss(moved(batch, stepper.hardware.device)))
+        labels.append(len(batch.labels))
+    result = {"step": len(history.losses), "loss": fmean(torch.stack(losses).tolist(), labels)}
+    if objective.bleu:
+        result["smoothed_bleu"] = objective.bleu()
+        if not history.best or result["smoothed_bleu"] > history.best["smoothed_bleu"]:
+            history.best = result
+            history.best_weights = {name: weight.to("cpu", copy=True) for name, weight in stepper.weights.items()}
+    history.validations.append(result)
+    model.train()
+
+
+def _loss_curve(losses: Sequence[float]) -> list[dict[str, float]]:
+    width = math.ceil(len(losses) / _CURVE_POINTS)
+    return [
+        {"step": min(first + width, len(losses)), "loss": fmean(losses[first : first + width])}
+        for first in range(0, len(losses), width)
+    ]

@@ -1,0 +1,15 @@
+"""Train, score and rank code summarization systems. The API loads on first use, so that the command starts quickly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from harness.api import HarnessError, Run, load_runs, run, score
+
+__all__ = ["HarnessError", "Run", "load_runs", "run", "score"]
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        return getattr(import_module("harness.api"), name)
+    raise AttributeError(f"module 'harness' has no attribute {name!r}")

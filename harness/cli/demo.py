@@ -1,0 +1,11 @@
+from pathlib import Path
+
+from harness.cli import options
+from harness.cli.results import print_runs
+
+
+def demo(runs_dir: options.RunsDir = Path("runs/demo"), cache_dir: options.CacheDir = None) -> None:
+    """Train, score and rank every system on a bundled sample, offline, in about two minutes."""
+    from harness import api
+
+    print_runs(api.demo(runs_dir=runs_dir, cache_dir=cache_dir), runs_dir)

@@ -1,0 +1,33 @@
+from collections.abc import Iterable, Sequence
+from typing import Annotated
+
+from typer import Argument
+
+from harness.core import known
+
+
+def listing(system: Annotated[str | None, Argument(help="Show this system's settings instead.")] = None) -> None:
+    """List the tasks, systems, presets and metrics, or one system's settings."""
+    from harness import api
+
+    if system is None:
+        _print(["Task", ""], ((task.name, task.description) for task in api.TASKS.values()))
+        _print(["System", ""], ((name, entry.description) for name, entry in api.SYSTEMS.items()))
+        _print(["Preset", ""], api.PRESETS.items())
+        _print(["Metric", ""], ((metric.name, metric.signature) for metric in api.METRICS.values()))
+    else:
+        _print(["Setting", *api.PRESETS, ""], api.SYSTEMS[known(system, api.SYSTEMS, "system")].describe_settings())
+
+
+def _print(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    from rich.table import Table
+
+    from harness.terminal import stdout
+
+    table = Table(box=None, pad_edge=False)
+    table.add_column(header[0], style="cyan", min_width=16, no_wrap=True)
+    for title in header[1:]:
+        table.add_column(title, overflow="fold")
+    for row in rows:
+        table.add_row(*row)
+    stdout.print(table, "")

@@ -1,0 +1,14 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+Task = Annotated[str, Option(help="A task from `harness list`, such as ruby-summ.")]
+Split = Annotated[str, Option(help="test or valid.")]
+Limit = Annotated[int | None, Option(metavar="N", help="Score only the first N examples.")]
+Json = Annotated[bool, Option("--json", help="Print each run as one line of JSON instead of a leaderboard.")]
+DataDir = Annotated[Path | None, Option(envvar="HARNESS_DATA_DIR", help="Read data from here instead of the hub.")]
+RunsDir = Annotated[Path, Option(help="Where runs are stored.")]
+CacheDir = Annotated[Path | None, Option(envvar="HARNESS_CACHE_DIR", help="Where data and trained stages are kept.")]

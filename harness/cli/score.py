@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harness.cli import options
+from harness.cli.results import print_runs
+from harness.core import HarnessError
+
+
+def score(
+    files: Annotated[list[Path], Argument(help="One file or folder of predictions for each system.")],
+    task: options.Task,
+    split: options.Split = "test",
+    name: Annotated[str | None, Option(help="The system's name. By default, the file's.")] = None,
+    metrics: Annotated[str, Option(help="Names separated by commas. By default, all of the task's.")] = "",
+    references: Annotated[Path | None, Option(help="Score against this file instead of the task's data.")] = None,
+    limit: options.Limit = None,
+    allow_missing: Annotated[bool, Option("--allow-missing", help="Count a missing prediction as wrong.")] = False,
+    json: options.Json = False,
+    data_dir: options.DataDir = None,
+    runs_dir: options.RunsDir = Path("runs"),
+    cache_dir: options.CacheDir = None,
+) -> None:
+    """Score any system's outputs and put them on the leaderboard."""
+    from harness import api
+
+    if name and len(files) > 1:
+        raise HarnessError("--name names one system, so it takes one file.")
+    stems_clash = len({file.stem for file in files}) < len(files)
+    runs = [
+        api.score(
+            file,
+            task,
+            split=split,
+            name=str(file) if stems_clash else name,
+            metrics=metrics.replace(",", " ").split(),
+            references=references,
+            limit=limit,
+            allow_missing=allow_missing,
+            data_dir=data_dir,
+            runs_dir=runs_dir,
+            cache_dir=cache_dir,
+        )
+        for file in files
+    ]
+    print_runs(runs, runs_dir, json)

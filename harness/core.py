@@ -1,0 +1,146 @@
+"""The types through which tasks, systems, metrics and the runner know each other."""
+
+import hashlib
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+Candidates = list[str]
+"""A system's answers for one example, best first."""
+
+Statistics = Sequence[float]
+"""What a metric needs to know about one example to aggregate any sample of them."""
+
+
+class HarnessError(Exception):
+    """A fault that the user can mend. The message names the cause and, where there is one, the remedy."""
+
+
+def known(name: str, names: Collection[str], kind: str) -> str:
+    """Returns `name` if it is one of `names`, and otherwise refuses it with the nearest one."""
+    if name in names:
+        return name
+    hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name.lower(), names, n=1))
+    raise HarnessError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def fingerprint(values: Iterable[Any]) -> str:
+    """The SHA-256 of a sequence of JSON values."""
+    digest, encode = hashlib.sha256(), json.JSONEncoder(sort_keys=True).encode
+    for value in values:
+        digest.update(encode(value).encode() + b"\n")
+    return digest.hexdigest()
+
+
+class Example(NamedTuple):
+    id: str
+    source: str
+    reference: str
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    language: str
+    description: str
+    metrics: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Split:
+    language: str
+    name: str
+    examples: Sequence[Example] = field(repr=False)
+    origin: str
+    official: bool
+    """Whether these are the examples of the whole official split."""
+    removed: int = 0
+    """How many training examples were left out because an evaluation split has them too."""
+    notes: tuple[str, ...] = ()
+    """What a reader of any score on these examples must be told."""
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint(text for example in self.examples for text in example)
+
+
+class Corpus(Protocol):
+    """All that a system may learn from. It has no way to ask for test references."""
+
+    def train(self, language: str) -> Split: ...
+
+    def valid(self, language: str) -> Split: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """A piece of work that fills a folder, and is done once for each key."""
+
+    name: str
+    settings: Mapping[str, Any]
+    """Everything but the parents that affects the folder's content, as JSON values."""
+    build: Callable[["Workspace"], Mapping[str, Any] | None]
+    """Fills the workspace's folder. What it returns is stored as the stage's report."""
+    parents: tuple["Stage", ...] = ()
+    operations: float = 0
+    """Roughly how many floating-point operations the stage takes."""
+
+    @cached_property
+    def key(self) -> str:
+        return fingerprint([self.settings, *(parent.key for parent in self.parents)])[:20]
+
+    def lineage(self) -> list["Stage"]:
+        """This stage's ancestors and then itself, each once, parents first."""
+        stages = [*(stage for parent in self.parents for stage in parent.lineage()), self]
+        return list({stage.key: stage for stage in stages}.values())
+
+
+@dataclass(frozen=True)
+class Workspace:
+    name: str
+    folder: Path
+    """Holds whatever an interrupted attempt at the same stage left."""
+    need: Callable[[Stage], Path]
+    """Gives another stage's folder, building it first if it is not cached."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How a system will do one task."""
+
+    model: Stage
+    predict: Callable[[Workspace, Sequence[str]], list[Candidates]]
+    decoding: Mapping[str, Any]
+    """Everything but the model that affects `predict`."""
+    warning: Callable[[Sequence[Stage]], str | None] = lambda pending: None
+    """What the user should know before these stages start."""
+
+
+class System(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def settings(self) -> Mapping[str, Any]: ...
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """How this system departs from the one that its name stands for."""
+
+    def plan(self, task: Task, corpus: Corpus) -> Plan: ...
+
+
+class Metric(Protocol):
+    name: str
+    signature: str
+    """Equal for two scores only if they were computed the same way."""
+
+    def measure(self, examples: Sequence[Example], predictions: Sequence[Candidates]) -> Sequence[Statistics]:
+        """One entry for each example. No candidates means a missing prediction, which counts as wrong."""
+
+    def aggregate(self, statistics: Sequence[Statistics]) -> float:
+        """The score, from 0 to 100."""

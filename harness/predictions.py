@@ -1,0 +1,157 @@
+"""Reads anyone's outputs, and lines them up with a split's examples."""
+
+import csv
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from harness.core import Candidates, HarnessError
+from harness.files import LONGEST_LINE, read_lines
+
+LARGEST_FILE = 2**29
+_TITLE_LINES = 10
+_KEYED_LINES = {"\t": re.compile(r" *\S+ *\t"), " |": re.compile(r"\S+ \|(\s|$)")}
+
+
+class Entry(NamedTuple):
+    id: str | None
+    """None where only the order says which example the entry is for."""
+    candidates: Candidates
+
+
+def entry(id: Any, prediction: Any, place: str) -> Entry:
+    """Checks one id and prediction, as JSON or Python gave them."""
+    if isinstance(id, float) and id.is_integer():
+        id = int(id)
+    if isinstance(id, bool) or not isinstance(id, str | int | None):
+        raise HarnessError(f"{place}: the id must be text or a whole number.")
+    candidates = [prediction] if isinstance(prediction, str) else [] if prediction is None else prediction
+    if not isinstance(candidates, list | tuple) or not all(isinstance(text, str) for text in candidates):
+        raise HarnessError(f"{place}: the prediction must be text, or a ranked list of texts.")
+    return Entry(None if id is None else str(id).strip(), list(candidates))
+
+
+def read_entries(path: Path) -> list[Entry]:
+    """Reads a folder of `ID.ext` files, JSON Lines, CSV, `id<TAB>text`, `ID | text` or one prediction a line."""
+    if path.is_dir():
+        files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
+        return [Entry(file.stem, ["".join(_read(file))]) for file in files]
+    lines = list(_read(path))
+    filled = [(f"{path}, line {number}", line) for number, line in enumerate(lines, 1) if line.strip()]
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+
+    def mostly(pattern: re.Pattern[str]) -> bool:
+        return 2 * sum(bool(pattern.match(line)) for _, line in filled) > len(filled)
+
+    if suffix in (".jsonl", ".json") or mostly(re.compile(r'\s*\{\s*"[^"]*"\s*:')):
+        return [_json_entry(line, place) for place, line in filled]
+    if header := _csv_header(lines):
+        return list(_csv_entries(lines, *header, path))
+    if suffix == ".csv":
+        raise HarnessError(f"{path} needs a header with the columns 'id' and 'prediction'.")
+    for separator, pattern in _KEYED_LINES.items():
+        if mostly(pattern):
+            cells = (line.partition(separator) for _, line in filled)
+            return [Entry(id.strip(), [text.strip()]) for id, _, text in cells]
+    return [Entry(None, [line.removesuffix("\n")]) for line in lines]
+
+
+def _read(path: Path) -> Iterator[str]:
+    size = 0
+    for line in read_lines(path):
+        size += len(line)
+        if size > LARGEST_FILE:
+            raise HarnessError(f"{path} is past the limit of {LARGEST_FILE:,} characters.")
+        yield line
+
+
+def _json_entry(line: str, place: str) -> Entry:
+    try:
+        row = json.loads(line)
+    except RecursionError:
+        raise HarnessError(f"{place}: the JSON is nested too deeply.") from None
+    except ValueError as error:
+        raise HarnessError(f"{place}: not one JSON object ({getattr(error, 'msg', error)}).") from None
+    fields = {key.strip().lower(): value for key, value in row.items()} if isinstance(row, dict) else {}
+    if fields.get("id") is None or "prediction" not in fields:
+        raise HarnessError(f"{place}: each line must be a JSON object with 'id' and 'prediction'.")
+    return entry(fields["id"], fields["prediction"], place)
+
+
+def _csv_header(lines: Sequence[str]) -> tuple[int, str, list[str]] | None:
+    """The header's line number, separator and column names."""
+    for number, line in enumerate(lines[:_TITLE_LINES], 1):
+        for separator in ",;\t|":
+            columns = [cell.strip().strip('"').lower() for cell in line.split(separator)]
+            if {"id", "prediction"} <= set(columns):
+                return number, separator, columns
+    return None
+
+
+def _csv_entries(lines: Sequence[str], header: int, separator: str, columns: list[str], path: Path) -> Iterator[Entry]:
+    csv.field_size_limit(LONGEST_LINE)
+    reader = csv.reader(lines[header:], delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            if not "".join(row).strip():
+                continue
+            if len(row) != len(columns):
+                raise csv.Error(f"{len(row)} cells under {len(columns)} columns")
+            yield Entry(row[columns.index("id")].strip(), _ranked(row[columns.index("prediction")]))
+    except csv.Error as error:
+        raise HarnessError(
+            f"{path}, line {header + reader.line_num}: {error}. "
+            f"Put a text that holds {separator!r} or a quote in double quotes, and double the quotes inside it."
+        ) from None
+
+
+def _ranked(cell: str) -> Candidates:
+    """A CSV cell holds one prediction, or a JSON list of them."""
+    try:
+        return entry(None, json.loads(cell), "").candidates if cell.startswith('["') else [cell]
+    except (ValueError, RecursionError, HarnessError):
+        return [cell]
+
+
+def align(
+    entries: Sequence[Entry], ids: Sequence[str], origin: str, *, limit: int | None = None, allow_missing: bool = False
+) -> list[Candidates]:
+    """The candidates for each of the first `limit` ids. Missing, unknown and repeated ids are refused."""
+    wanted = ids[:limit]
+    if not entries:
+        raise HarnessError(f"{origin} holds no predictions.")
+    if entries[0].id is None:
+        entries = _numbered(entries, ids, len(wanted), origin)
+    given = Counter(str(id) for id, _ in entries)
+    found, valid = dict(entries), set(ids)
+    faults = {
+        "unknown": [id for id in given if id not in valid],
+        "repeated": [id for id, count in given.items() if count > 1],
+        "missing": [] if allow_missing else [id for id in wanted if not found.get(id)],
+    }
+    if listed := [f"{len(some):,} {kind} ({_some(some)})" for kind, some in faults.items() if some]:
+        remedy = "Check the task and the split."
+        if not faults["unknown"] and not faults["repeated"]:
+            remedy += " With --allow-missing, a missing prediction counts as wrong."
+        raise HarnessError(f"{origin} does not fit the split's {len(ids):,} ids: {'; '.join(listed)}. {remedy}")
+    return [found.get(id, []) for id in wanted]
+
+
+def _numbered(entries: Sequence[Entry], ids: Sequence[str], wanted: int, origin: str) -> list[Entry]:
+    """Gives ids by position. Blank lines are empty predictions, except for surplus ones at the end."""
+    filled = max((number for number, (_, texts) in enumerate(entries, 1) if "".join(texts).strip()), default=0)
+    for count in (len(ids), wanted):
+        if filled <= count <= len(entries):
+            return [Entry(id, texts) for id, (_, texts) in zip(ids[:count], entries, strict=False)]
+    raise HarnessError(
+        f"{origin} has {len(entries):,} predictions without ids, but the split has {len(ids):,} examples. "
+        "Check the task and the split, and remove any title line."
+    )
+
+
+def _some(ids: Iterable[str], most: int = 5) -> str:
+    shown = [repr(id[:40]) for id, _ in zip(ids, range(most + 1), strict=False)]
+    return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")

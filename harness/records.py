@@ -1,0 +1,101 @@
+"""A stored run: a folder with `run.json`, `examples.jsonl` and, for a trained system, `curves.json`."""
+
+import json
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from harness.core import HarnessError
+from harness.files import read_lines, replacing
+from harness.terminal import log
+
+FORMAT = 1
+
+
+class Basis(BaseModel, frozen=True):
+    """Two scores of one metric, task and split can be compared when their bases are equal."""
+
+    signature: str
+    fingerprint: str
+    examples: int
+
+
+class DataRecord(BaseModel):
+    language: str
+    split: str
+    origin: str
+    examples: int
+    removed: int
+    official: bool
+    fingerprint: str
+
+
+class StageRecord(BaseModel):
+    name: str
+    key: str
+    seconds: float
+    hardware: str | None = None
+    steps: int | None = None
+    kept_step: int | None = None
+    trainable_parameters: int | None = None
+
+
+class Run(BaseModel):
+    format: int = FORMAT
+    path: Path = Field(exclude=True)
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    task: str
+    split: str
+    system: str
+    examples: int
+    official: bool
+    scores: dict[str, float] = {}
+    bases: dict[str, Basis] = {}
+    notes: list[str] = []
+    settings: dict[str, Any] = {}
+    training_data: list[DataRecord] = []
+    stages: list[StageRecord] = []
+    versions: dict[str, str] = {}
+
+    @classmethod
+    def load(cls, path: Path) -> "Run":
+        try:
+            record = json.loads((path / "run.json").read_bytes())
+            if record["format"] > FORMAT:
+                raise HarnessError(f"{path} has run format {record['format']}, which needs a newer harness.")
+            return cls.model_validate({**record, "path": path})
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise HarnessError(f"{path} is damaged: {fault['loc'][0]} in run.json: {fault['msg']}.") from None
+        except (OSError, ValueError, LookupError, TypeError, RecursionError) as error:
+            raise HarnessError(f"{path} is damaged: cannot read run.json ({error}).") from None
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Each example's id, source, reference, prediction and statistics."""
+        return [json.loads(line) for line in read_lines(self.path / "examples.jsonl")]
+
+    def save(self, rows: Iterable[Mapping[str, Any]]) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        with replacing(self.path / "examples.jsonl") as file:
+            file.writelines(json.dumps(row).encode() + b"\n" for row in rows)
+        with replacing(self.path / "run.json") as file:
+            file.write(json.dumps(self.model_dump(mode="json"), indent=2).encode() + b"\n")
+
+    def save_curves(self, curves: Mapping[str, Any]) -> None:
+        self.path.mkdir(parents=True, exist_ok=True)
+        with replacing(self.path / "curves.json") as file:
+            file.write(json.dumps(curves).encode())
+
+
+def load_runs(runs_dir: Path) -> list[Run]:
+    """Every readable run in a folder. The others are named in the log."""
+    runs = []
+    for record in sorted(runs_dir.glob("*/run.json")):
+        try:
+            runs.append(Run.load(record.parent))
+        except HarnessError as error:
+            log(f"Skipped: {error}", "yellow")
+    return runs

@@ -1,0 +1,147 @@
+"""From a system, or from its outputs, to a stored and scored run."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import timedelta
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from harness.core import Candidates, Corpus, Metric, Plan, Split, Stage, System, Task, Workspace, fingerprint
+from harness.records import Basis, DataRecord, Run, StageRecord
+from harness.stages import StageCache
+from harness.terminal import log
+
+_LIBRARIES = ("code-harness", "torch", "transformers", "adapters")
+
+
+class RecordedCorpus:
+    """Notes what a system asks for, so that no system can leave its training data out of the record."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self.used: dict[tuple[str, str], Split] = {}
+
+    def train(self, language: str) -> Split:
+        return self.used.setdefault((language, "train"), self._corpus.train(language))
+
+    def valid(self, language: str) -> Split:
+        return self.used.setdefault((language, "valid"), self._corpus.valid(language))
+
+
+def run_system(
+    system: System,
+    task: Task,
+    split: Split,
+    corpus: Corpus,
+    metrics: Sequence[Metric],
+    cache: StageCache,
+    runs_dir: Path,
+) -> Run:
+    runs_dir.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should not cost a day's training.
+    recorded = RecordedCorpus(corpus)
+    plan = system.plan(task, recorded)
+    decoding = _decoding_stage(plan, split)
+    stages = decoding.lineage()
+    _build(stages, plan, cache)
+
+    run = _new_run(system.name, task, split, runs_dir, identity=[decoding.key, system.settings])
+    run.settings = dict(system.settings)
+    run.notes += [*system.notes, *_data_notes(list(recorded.used.values()))]
+    run.training_data = [_data_record(data) for data in recorded.used.values()]
+    reports = {stage: cache.report(stage) for stage in stages}
+    run.stages = [StageRecord(name=stage.name, key=stage.key, **report) for stage, report in reports.items()]
+    run.save_curves({stage.name: report["curves"] for stage, report in reports.items() if "curves" in report})
+    predictions = json.loads((cache.folder(decoding) / "predictions.json").read_bytes())
+    return _score(run, split, predictions, metrics)
+
+
+def score_outputs(
+    name: str, predictions: Sequence[Candidates], task: Task, split: Split, metrics: Sequence[Metric], runs_dir: Path
+) -> Run:
+    run = _new_run(name, task, split, runs_dir, identity=predictions)
+    if missing := sum(not candidates for candidates in predictions):
+        run.notes.append(f"{missing:,} missing, counted as wrong")
+    return _score(run, split, predictions, metrics)
+
+
+def _decoding_stage(plan: Plan, split: Split) -> Stage:
+    sources = [example.source for example in split.examples]
+
+    def decode(work: Workspace) -> None:
+        (work.folder / "predictions.json").write_text(json.dumps(plan.predict(work, sources)))
+
+    settings = {"decoding": plan.decoding, "sources": fingerprint(sources)}
+    return Stage(f"decode {split.language} {split.name}", settings, decode, (plan.model,))
+
+
+def _build(stages: Sequence[Stage], plan: Plan, cache: StageCache) -> None:
+    pending = [stage for stage in stages if not cache.is_cached(stage)]
+    log("Plan", "bold")
+    for stage in stages:
+        state = "cached" if stage not in pending else "will resume" if cache.is_started(stage) else "will run"
+        log(f"  {state:<12}{stage.name}", None if stage in pending else "dim")
+    if warning := plan.warning(pending):
+        log(warning, "bold yellow")
+    for stage in pending:
+        cache.need(stage)
+        log(f"Finished {stage.name} in {timedelta(seconds=round(cache.report(stage)['seconds']))}")
+
+
+def _data_record(data: Split) -> DataRecord:
+    return DataRecord(
+        language=data.language,
+        split=data.name,
+        origin=data.origin,
+        examples=len(data.examples),
+        removed=data.removed,
+        official=data.official,
+        fingerprint=data.fingerprint,
+    )
+
+
+def _data_notes(used: Sequence[Split]) -> list[str]:
+    training = [data for data in used if data.name == "train"]
+    if not all(data.official for data in training):
+        return [f"partial or unofficial training data ({sum(len(data.examples) for data in training):,} examples)"]
+    return [] if all(data.official for data in used) else ["unofficial validation data"]
+
+
+def _new_run(system: str, task: Task, split: Split, runs_dir: Path, identity: Sequence[Any]) -> Run:
+    """The same system, examples and identity always get the same folder."""
+    key = fingerprint([system, _references(split), *identity])[:10]
+    label = re.sub(r"[^A-Za-z0-9_-]+", "-", system)[:60]
+    run = Run(
+        path=runs_dir / f"{task.name}.{split.name}.{label}.{key}",
+        task=task.name,
+        split=split.name,
+        system=system,
+        examples=len(split.examples),
+        official=split.official,
+        notes=list(split.notes),
+    )
+    for library in _LIBRARIES:
+        with suppress(metadata.PackageNotFoundError):
+            run.versions[library] = metadata.version(library)
+    return run
+
+
+def _references(split: Split) -> str:
+    return fingerprint(example.reference for example in split.examples)
+
+
+def _score(run: Run, split: Split, predictions: Sequence[Candidates], metrics: Sequence[Metric]) -> Run:
+    rows: list[dict[str, Any]] = [
+        {**example._asdict(), "prediction": texts[0] if len(texts) == 1 else texts or None, "statistics": {}}
+        for example, texts in zip(split.examples, predictions, strict=True)
+    ]
+    for metric in metrics:
+        statistics = metric.measure(split.examples, predictions)
+        for row, values in zip(rows, statistics, strict=True):
+            row["statistics"][metric.name] = values
+        run.scores[metric.name] = metric.aggregate(statistics)
+        run.bases[metric.name] = Basis(signature=metric.signature, fingerprint=_references(split), examples=len(rows))
+    run.save(rows)
+    return run

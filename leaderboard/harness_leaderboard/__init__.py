@@ -1,0 +1,1 @@
+"""Ranks stored runs and shows them."""

@@ -1,0 +1,147 @@
+"""Where pairs of code and summary come from: the hub, a folder, or the bundled sample."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from pydantic import BaseModel, ValidationError
+
+from harness.core import HarnessError
+from harness.files import file_digest, read_lines
+from harness.terminal import log
+from harness_tasks import sample
+from harness_tasks.catalog import LANGUAGES
+
+Pair = tuple[str, str]
+SPLITS = ("train", "valid", "test")
+
+
+class Source(Protocol):
+    @property
+    def origin(self) -> str: ...
+
+    @property
+    def notes(self) -> tuple[str, ...]: ...
+
+    def identity(self, language: str, split: str) -> Any:
+        """A JSON value that changes when the split's content does; None if the source lacks the split."""
+
+    def read(self, language: str, split: str) -> Iterable[Pair]: ...
+
+    def check(self) -> str:
+        """Says what the source holds, without reading it all."""
+
+
+def pair(code_tokens: list[str], docstring_tokens: list[str]) -> Pair:
+    """CodeXGLUE's text preparation. Only tokens are read: a row's `code` field can hold the answer."""
+    return " ".join(" ".join(code_tokens).split()), " ".join(" ".join(docstring_tokens).replace("\n", "").split())
+
+
+@dataclass(frozen=True)
+class Hub:
+    origin: str = "google/code_x_glue_ct_code_to_text"
+    notes = ()
+
+    def identity(self, language: str, split: str) -> Any:
+        return [self.origin, language, split]
+
+    def read(self, language: str, split: str) -> Iterator[Pair]:
+        import datasets
+
+        log(f"Getting {language} {split} from {self.origin}")
+        try:
+            rows = datasets.load_dataset(self.origin, language, split=split.replace("valid", "validation"))
+        except OSError as error:
+            raise self._unreachable(error) from error
+        for batch in rows.select_columns(["code_tokens", "docstring_tokens"]).iter(batch_size=1000):
+            yield from map(pair, batch["code_tokens"], batch["docstring_tokens"])
+
+    def check(self) -> str:
+        from huggingface_hub import dataset_info
+
+        try:
+            dataset_info(self.origin, timeout=10)
+        except OSError as error:
+            raise self._unreachable(error) from error
+        return f"{self.origin} is reachable"
+
+    def _unreachable(self, error: OSError) -> HarnessError:
+        cause = " ".join(str(error).split())[:200]
+        return HarnessError(
+            f"Cannot get {self.origin} from the Hugging Face hub ({cause}). Connect to the network, or pass "
+            "--data-dir with CodeXGLUE's files as codexglue/LANGUAGE/SPLIT.jsonl. `harness demo` needs neither."
+        )
+
+
+class _Row(BaseModel):
+    code_tokens: list[str]
+    docstring_tokens: list[str]
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+    notes = ()
+
+    def __post_init__(self) -> None:
+        if not self.path.is_dir():
+            raise HarnessError(f"The data folder {self.path} does not exist.")
+
+    @property
+    def origin(self) -> str:
+        return str(self.path)
+
+    def files(self, language: str, split: str) -> list[Path]:
+        """CodeXGLUE's file or, failing that, CodeSearchNet's shards in order."""
+        stems = f"codexglue/{language}/{split}", f"{language}/{split}"
+        shards = [
+            f"{root}{folder}{language}_{split}_[0-9]*"
+            for root in ("codesearchnet/", "")
+            for folder in ("", f"{language}/final/jsonl/{split}/")
+        ]
+        for pattern in (*stems, *shards):
+            # A shard that was unpacked beside its archive counts once.
+            found = {file.stem: file for file in self.path.glob(f"{pattern}.jsonl.gz")}
+            found |= {file.name: file for file in self.path.glob(f"{pattern}.jsonl")}
+            if found:
+                return [found[name] for name in sorted(found, key=lambda name: [*map(int, re.findall(r"\d+", name))])]
+        return []
+
+    def identity(self, language: str, split: str) -> Any:
+        return [file_digest(file) for file in self.files(language, split)] or None
+
+    def read(self, language: str, split: str) -> Iterator[Pair]:
+        for file in self.files(language, split):
+            for number, line in enumerate(read_lines(file), 1):
+                if line.isspace():
+                    continue
+                try:
+                    row = _Row.model_validate_json(line)
+                except ValidationError as error:
+                    fault = error.errors()[0]
+                    cause = ": ".join([*map(str, fault["loc"][:1]), fault["msg"]])
+                    raise HarnessError(f"{file}, line {number}: {cause}.") from None
+                yield pair(row.code_tokens, row.docstring_tokens)
+
+    def check(self) -> str:
+        found = {language: [split for split in SPLITS if self.files(language, split)] for language in LANGUAGES}
+        held = [f"{language} ({', '.join(splits)})" for language, splits in found.items() if splits]
+        if not held:
+            raise HarnessError(f"{self.path} holds no codexglue/LANGUAGE/SPLIT.jsonl and no CodeSearchNet shards.")
+        return f"{self.path}: {', '.join(held)}"
+
+
+class Sample:
+    origin = "the bundled sample"
+    notes = ("sample data",)
+
+    def identity(self, language: str, split: str) -> Any:
+        return self.read(language, split)
+
+    def read(self, language: str, split: str) -> list[Pair]:
+        return sample.pairs(language, split)
+
+    def check(self) -> str:
+        return self.origin

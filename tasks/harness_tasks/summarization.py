@@ -1,0 +1,72 @@
+"""The splits of the summarization tasks: prepared once, recognised if official, and decontaminated."""
+
+import hashlib
+from collections.abc import Sequence
+
+from harness.core import Example, HarnessError, Split, Stage, Workspace, known
+from harness.stages import StageCache
+from harness_tasks.catalog import EVALUATION_SPLITS, LANGUAGES, OFFICIAL_SPLITS, OFFICIAL_TRAIN_ROWS
+from harness_tasks.sources import Source
+
+
+class Summaries:
+    """A source's splits. It is the corpus that systems train on."""
+
+    def __init__(self, source: Source, cache: StageCache) -> None:
+        self._source = source
+        self._cache = cache
+        self._splits: dict[tuple[str, str], Split] = {}
+
+    def train(self, language: str) -> Split:
+        return self.split(language, "train")
+
+    def valid(self, language: str) -> Split:
+        return self.split(language, "valid")
+
+    def split(self, language: str, name: str) -> Split:
+        if (language, name) not in self._splits:
+            examples = self._examples(known(language, LANGUAGES, "language"), name)
+            if not examples:
+                raise HarnessError(
+                    f"{self._source.origin} has no {language} {name} examples. Expected codexglue/{language}/{name}"
+                    f".jsonl or shards such as codesearchnet/{language}_{name}_0.jsonl, plain or gzipped."
+                )
+            self._splits[language, name] = (
+                self._decontaminated(language, examples)
+                if name == "train"
+                else evaluation_split(language, name, examples, self._source.origin, self._source.notes)
+            )
+        return self._splits[language, name]
+
+    def _examples(self, language: str, name: str) -> list[Example]:
+        identity = self._source.identity(language, name)
+        if identity is None:
+            return []
+
+        def prepare(work: Workspace) -> None:
+            with (work.folder / "pairs.tsv").open("w", encoding="utf-8") as file:
+                file.writelines(f"{code}\t{summary}\n" for code, summary in self._source.read(language, name))
+
+        folder = self._cache.need(Stage(f"{language} {name} text", {"text": 1, "source": identity}, prepare))
+        with (folder / "pairs.tsv").open(encoding="utf-8") as file:
+            return [Example(str(row), *line[:-1].split("\t")) for row, line in enumerate(file)]
+
+    def _decontaminated(self, language: str, examples: Sequence[Example]) -> Split:
+        held_out = {example.source for name in EVALUATION_SPLITS for example in self._examples(language, name)}
+        kept = [example for example in examples if example.source not in held_out]
+        if not kept:
+            raise HarnessError(f"Every {language} training function is also in the valid or test split.")
+        official = len(examples) == OFFICIAL_TRAIN_ROWS[language]
+        return Split(language, "train", kept, self._source.origin, official, removed=len(examples) - len(kept))
+
+
+def evaluation_split(
+    language: str, name: str, examples: Sequence[Example], origin: str, notes: tuple[str, ...] = ()
+) -> Split:
+    """Refuses examples that are recognisably another official split: their score would carry the wrong label."""
+    text = "\n".join(example.reference for example in examples)
+    facts = len(examples), hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+    for other, official in OFFICIAL_SPLITS.items():
+        if facts == official and other != (language, name):
+            raise HarnessError(f"{origin} gives the official {' '.join(other)} split as {language} {name}.")
+    return Split(language, name, examples, origin, facts == OFFICIAL_SPLITS[language, name], notes=notes)
