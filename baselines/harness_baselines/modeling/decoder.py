@@ -7,11 +7,14 @@ from typing import Any
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from harness_baselines.modeling.ops import affine, attention, dropout, fused, linear, norm
 from harness_baselines.modeling.packing import Packed
 
 _CACHE_GROWTH = 16
+# Not cuDNN: it plans anew for each shape, and every step has a new one.
+_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def decode(decoder: Any, x: Tensor, targets: Packed, memory: Tensor, sources: Packed) -> Tensor:
@@ -48,9 +51,10 @@ class IncrementalDecoder:
                 self.past[index] = F.pad(past, (0, 0, 0, _CACHE_GROWTH * beam))
         itself = torch.eye(beam, dtype=torch.bool, device=x.device).expand(examples, -1, -1)
         self.ancestors = torch.cat([self.ancestors, itself], dim=2)
-        for layer, past, source in zip(self.layers, self.past, self.source, strict=True):
-            attend_source = partial(self._attend, keys_values=source, mask=self.source_mask[:, None])
-            x = _layer(x, layer, partial(self._attend_self, past[:, :, :, : used + beam]), attend_source, 0)
+        with sdpa_kernel(_KERNELS):
+            for layer, past, source in zip(self.layers, self.past, self.source, strict=True):
+                attend_source = partial(self._attend, keys_values=source, mask=self.source_mask[:, None])
+                x = _layer(x, layer, partial(self._attend_self, past[:, :, :, : used + beam]), attend_source, 0)
         self.length += 1
         return x
 

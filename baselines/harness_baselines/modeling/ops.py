@@ -1,5 +1,6 @@
 """The operations that packed models are made of. Weights are read from stock modules, in the activations' dtype."""
 
+import warnings
 from collections.abc import Callable
 from functools import cache, wraps
 from typing import Any, TypeVar, cast
@@ -18,13 +19,17 @@ Block = TypeVar("Block", bound=Callable[..., Tensor])
 
 def fused(block: Block) -> Block:
     """Compiles a block for training on a GPU, once for all layers and token counts."""
-    compiled = cache(lambda: torch.compile(block))
+
+    @cache
+    def compiled() -> Callable[..., Tensor]:
+        torch._dynamo.config.recompile_limit = 64  # One process trains several kinds of stage.
+        warnings.filterwarnings("ignore", module="torch._inductor")  # Advice for the code's authors, not its users.
+        return torch.compile(block)
 
     @wraps(block)
     def call(x: Tensor, *arguments: Any) -> Tensor:
         if torch.compiler.is_compiling() or not (torch.is_grad_enabled() and can_compile(x.device)):
             return block(x, *arguments)
-        torch._dynamo.config.recompile_limit = 64  # One process trains several kinds of stage.
         for argument in (x, *arguments):
             if isinstance(argument, Tensor):
                 torch._dynamo.maybe_mark_dynamic(argument, 0)

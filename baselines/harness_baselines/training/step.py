@@ -58,12 +58,14 @@ class Stepper:
         return loss.clone()
 
     def _capture(self, batch: Any) -> tuple[torch.cuda.CUDAGraph, Any, Tensor]:
-        # Compiling and tuning cannot happen under capture, so each shape runs once first.
-        self._stream.wait_stream(torch.cuda.current_stream())
-        with torch.cuda.stream(self._stream):
-            self._differentiate(batch)
+        # Nothing can be compiled under capture, so the first batch runs once beforehand. Later shapes reuse its
+        # kernels: running them too would hold a second set of activations beside the graphs' memory.
+        if not self._graphs:
+            self._stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self._stream):
+                self._differentiate(batch)
         graph = torch.cuda.CUDAGraph()
-        with torch.cuda.graph(graph, self._memory, self._stream):
+        with torch.compiler.set_stance("eager_on_recompile"), torch.cuda.graph(graph, self._memory, self._stream):
             loss, gradients = self._differentiate(batch)
             buffers: list[Any] = [weight.grad for weight in self.weights.values()]
             torch._foreach_copy_(buffers, [gradient.contiguous() for gradient in gradients])
