@@ -136,6 +136,7 @@ class System(Protocol):
 
 class Metric(Protocol):
     name: str
+    description: str
     signature: str
     """Equal for two scores only if they were computed the same way."""
 

@@ -38,10 +38,12 @@ class Entry:
             raise HarnessError(f"Cannot set {fault['loc'][0]} to {fault['input']!r}: {fault['msg']}.") from None
 
     def describe_settings(self) -> Iterator[list[str]]:
-        """Each setting's name, its value in each preset, and its meaning."""
-        presets = [self.preset(name) for name in PRESETS]
-        for key, field in type(presets[0]).model_fields.items():
-            yield [key, *(preset.spelled(key) for preset in presets), field.description or ""]
+        """Each setting's name; then its meaning, its default, and its value in the presets that differ."""
+        presets = {name: self.preset(name) for name in PRESETS}
+        for key, field in type(presets["paper"]).model_fields.items():
+            default = presets["paper"].spelled(key)
+            others = [f"{name}: {each.spelled(key)}" for name, each in presets.items() if each.spelled(key) != default]
+            yield [key, f"{field.description} [{'; '.join([default, *others])}]"]
 
 
 SYSTEMS = {

@@ -11,23 +11,22 @@ def listing(system: Annotated[str | None, Argument(help="Show this system's sett
     from harness import api
 
     if system is None:
-        _print(["Task", ""], ((task.name, task.description) for task in api.TASKS.values()))
-        _print(["System", ""], ((name, entry.description) for name, entry in api.SYSTEMS.items()))
-        _print(["Preset", ""], api.PRESETS.items())
-        _print(["Metric", ""], ((metric.name, metric.signature) for metric in api.METRICS.values()))
+        _print("Task", ((task.name, task.description) for task in api.TASKS.values()))
+        _print("System", ((name, entry.description) for name, entry in api.SYSTEMS.items()))
+        _print("Preset", api.PRESETS.items())
+        _print("Metric", ((metric.name, metric.description) for metric in api.METRICS.values()))
     else:
-        _print(["Setting", *api.PRESETS, ""], api.SYSTEMS[known(system, api.SYSTEMS, "system")].describe_settings())
+        _print("Setting", api.SYSTEMS[known(system, api.SYSTEMS, "system")].describe_settings())
 
 
-def _print(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def _print(title: str, rows: Iterable[Sequence[str]]) -> None:
     from rich.table import Table
 
     from harness.terminal import stdout
 
     table = Table(box=None, pad_edge=False)
-    table.add_column(header[0], style="cyan", min_width=16, no_wrap=True)
-    for title in header[1:]:
-        table.add_column(title, overflow="fold")
+    table.add_column(title, style="cyan", min_width=16, no_wrap=True)
+    table.add_column(overflow="fold")
     for row in rows:
         table.add_row(*row)
     stdout.print(table, "")

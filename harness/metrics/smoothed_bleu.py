@@ -45,6 +45,7 @@ def _overlap(guess: Sequence[Hashable], gold: Sequence[Hashable]) -> int:
 
 class SmoothedBleu:
     name = "smoothed_bleu"
+    description = "CodeXGLUE's mean of smoothed sentence BLEU-4"
     signature = "smoothed_bleu|v:1|tok:codexglue|case:lower|order:4|mean:sentence"
 
     def measure(self, examples: Sequence[Example], predictions: Sequence[Candidates]) -> Sequence[Statistics]:

@@ -3,7 +3,7 @@
 set -u
 cd "$(dirname "$0")/../.."
 status=0
-python3 -m pytest -q -n 8 tests/baselines/test_model.py tests/baselines/test_search.py -k "cuda or older_cards" || status=1
+python3 -m pytest -q -n 12 tests/baselines || status=1
 python3 -m tests.benchmarks.training_step "$@" || status=1
 for system in task-adapter codebert; do
   python3 -m tests.benchmarks.training_step "$@" --system "$system" --only harness,padding,grouped || status=1

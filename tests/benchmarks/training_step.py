@@ -56,7 +56,7 @@ def measure(setup, batches, system, gpu):
     torch.manual_seed(0)
     step = setup(reference.summarizer(reference.CODEBERT, ADAPTERS[system]).train())
     began = common.now()
-    first_loss = [step(rows) for rows in (batches if gpu else batches[:1])][0].item()
+    first_loss, *_ = (step(rows) for rows in (batches if gpu else batches[:1]))
     warm = common.now()
     for rows in batches:
         step(rows)

@@ -8,6 +8,7 @@ import adapters
 import torch
 import torch.nn.functional as F
 from adapters.composition import Fuse
+from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
 from harness_baselines.modeling.fusion import adapt, fuse
@@ -49,6 +50,10 @@ class Encoder(nn.Module):
             self.stock.save_adapter(str(folder / "adapters" / name), name, use_safetensors=True)
         if self.fusion_name:
             self.stock.save_adapter_fusion(str(folder / "fusion"), self.adapters, use_safetensors=True)
+            # A model with a head silently ignores a fusion saved from a bare encoder. With the prefix, both load it.
+            (path,) = (folder / "fusion").glob("*.safetensors")
+            weights = load(path.read_bytes())
+            save_file({f"{self.stock.base_model_prefix}.{name}": weight for name, weight in weights.items()}, path)
 
     def load_adapters(self, folder: Path, names: Sequence[str]) -> None:
         for name in names:
