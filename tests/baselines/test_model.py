@@ -197,6 +197,24 @@ def test_fusion_logits_equal_the_stock_ones_under_dropout(monkeypatch):
     assert_close(model.encoder(Packed.of(SOURCES)), expected, atol=1e-4, rtol=1e-4)
 
 
+def test_compiled_blocks_serve_every_layer_model_and_batch_size(monkeypatch):
+    compiled, compile = [], torch.compile
+
+    def backend(graph, inputs):
+        compiled.append(graph)
+        return graph
+
+    if torch.cuda.is_available():
+        pytest.skip("a process compiles for one backend")
+    monkeypatch.setattr(ops, "can_compile", lambda device: True)
+    monkeypatch.setattr(torch, "compile", lambda block: compile(block, backend=backend, fullgraph=True))
+    counts = []
+    for names, size in ((THREE, 4), (["a", "b", "c"], 3)):
+        small_model(names).loss(batch_of(SOURCES[:size], TARGETS[:size]))
+        counts.append(len(compiled))
+    assert counts[0] == counts[1] > 0
+
+
 def test_cpu_dropout_has_the_right_rate_and_mean_in_every_position():
     torch.manual_seed(0)
     dropped = ops.dropout(torch.ones(100_001, 4), 0.1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import adapters
 import torch
@@ -14,6 +14,18 @@ from torch import Tensor, nn
 from harness_baselines.modeling.fusion import adapt, fuse
 from harness_baselines.modeling.ops import affine, attention, dropout, fused, linear, norm
 from harness_baselines.modeling.packing import Packed
+
+
+class _Parts(NamedTuple):
+    """A layer's leaf modules. `adapters` gives each layer a class of its own, and each would be compiled anew."""
+
+    attention_output: nn.Module
+    attention_norm: nn.Module
+    expand: nn.Module
+    contract: nn.Module
+    output_norm: nn.Module
+    adapters: list[nn.Module]
+    fusion: nn.Module | None
 
 
 class Encoder(nn.Module):
@@ -93,10 +105,19 @@ class Encoder(nn.Module):
         for layer in self.stock.encoder.layer:
             q, k, v = _project(x, layer.attention.self).unflatten(1, (3, config.num_attention_heads, -1)).unbind(1)
             attended = attention(q, k, v, sequences, sequences, rates[1])
-            bottlenecks = [layer.output.adapters[name] for name in self.adapters]
-            fusion = layer.output.adapter_fusion_layer[self.fusion_name] if self.fusion_name else None
-            x = _after_attention(attended, x, layer, bottlenecks, fusion, muted, zero, rates)
+            x = _after_attention(attended, x, self._parts(layer), muted, zero, rates)
         return x
+
+    def _parts(self, layer: Any) -> _Parts:
+        return _Parts(
+            layer.attention.output.dense,
+            layer.attention.output.LayerNorm,
+            layer.intermediate.dense,
+            layer.output.dense,
+            layer.output.LayerNorm,
+            [layer.output.adapters[name] for name in self.adapters],
+            layer.output.adapter_fusion_layer[self.fusion_name] if self.fusion_name else None,
+        )
 
 
 def _project(x: Tensor, module: Any) -> Tensor:
@@ -106,20 +127,12 @@ def _project(x: Tensor, module: Any) -> Tensor:
 
 @fused
 def _after_attention(
-    attended: Tensor,
-    x: Tensor,
-    layer: Any,
-    bottlenecks: Sequence[Any],
-    fusion: Any,
-    muted: Tensor | None,
-    zero: bool,
-    rates: tuple[float, float],
+    attended: Tensor, x: Tensor, layer: _Parts, muted: Tensor | None, zero: bool, rates: tuple[float, float]
 ) -> Tensor:
     p, attention_p = rates
-    x = norm(x + dropout(linear(attended, layer.attention.output.dense), p), layer.attention.output.LayerNorm)
-    x = x + dropout(linear(F.gelu(linear(x, layer.intermediate.dense)), layer.output.dense), p)
-    h = norm(x, layer.output.LayerNorm)
-    if not bottlenecks:
-        return h
-    change = adapt(h, bottlenecks[0]) if fusion is None else fuse(h, bottlenecks, fusion, muted, zero, attention_p)
-    return norm(x + change, layer.output.LayerNorm)
+    x = norm(x + dropout(linear(attended, layer.attention_output), p), layer.attention_norm)
+    x = x + dropout(linear(F.gelu(linear(x, layer.expand)), layer.contract), p)
+    h = norm(x, layer.output_norm)
+    if layer.fusion is not None:
+        return norm(x + fuse(h, layer.adapters, layer.fusion, muted, zero, attention_p), layer.output_norm)
+    return norm(x + adapt(h, layer.adapters[0]), layer.output_norm) if layer.adapters else h
