@@ -1,4 +1,7 @@
-"""Train, score and rank code summarization systems. The API loads on first use, so that the command starts quickly."""
+"""Train, score and rank code summarization and translation systems.
+
+The API loads on first use, so that the command starts quickly.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

@@ -2,26 +2,45 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
 from harness import records, runner
-from harness.core import Example, HarnessError, Metric, Split, Task, known
+from harness.core import Example, ExecutionOptions, HarnessError, Split, Task, known
 from harness.metrics import METRICS
-from harness.predictions import Entry, align, entry, read_entries
+from harness.metrics.submission import Metric
+from harness.predictions import Entry, align, entry, is_for, read_entries
 from harness.records import Run
+from harness.scoring import Evaluation
 from harness.stages import StageCache
+from harness.terminal import log
 from harness_baselines.catalog import PRESETS, SYSTEMS, create_system
+from harness_leaderboard.errors import render_errors
 from harness_leaderboard.ranking import Board, rank
 from harness_leaderboard.tables import render
 from harness_tasks.catalog import EVALUATION_SPLITS, TASKS
 from harness_tasks.sources import Folder, Hub, Sample, Source
-from harness_tasks.summarization import Summaries, evaluation_split
+from harness_tasks.splits import given_split, load_split, sample_translations
+from harness_tasks.summarization import Summaries
 
-__all__ = ["METRICS", "PRESETS", "SYSTEMS", "TASKS", "HarnessError", "Run", "load_runs", "render", "run", "score"]
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+__all__ = [
+    "METRICS",
+    "PRESETS",
+    "SYSTEMS",
+    "TASKS",
+    "HarnessError",
+    "Run",
+    "load_runs",
+    "render",
+    "render_errors",
+    "run",
+    "score",
+]
 
 Location = str | os.PathLike[str]
 Predictions = Location | Sequence[str | Sequence[str]] | Mapping[Any, str | Sequence[str]]
@@ -42,11 +61,12 @@ def run(
 ) -> Run:
     """Trains what is not cached, decodes the split, scores it and stores the run."""
     chosen = _task(task, split, limit)
-    trainable = create_system(system, preset, settings or {}, seed)
-    cache = StageCache(cache_folder(cache_dir))
-    data = Summaries(data_source(data_dir), cache)
-    examples = _first(data.split(chosen.language, split), limit)
-    return runner.run_system(trainable, chosen, examples, data, _metrics(chosen), cache, _path(runs_dir))
+    trainable = create_system(system, chosen, preset, settings or {}, seed)
+    source, cache = data_source(data_dir), cache_folder(cache_dir)
+    examples = _first(load_split(chosen, split, source, cache), limit)
+    evaluation = Evaluation(chosen, examples, _metrics(chosen), ExecutionOptions(cache), limit)
+    stages = StageCache(cache)
+    return runner.run_system(trainable, Summaries(source, stages), evaluation, stages, _path(runs_dir))
 
 
 def score(
@@ -59,22 +79,42 @@ def score(
     references: Location | None = None,
     limit: int | None = None,
     allow_missing: bool = False,
+    workers: int | None = None,
+    sandbox: bool = True,
     data_dir: Location | Source | None = None,
     runs_dir: Location = "runs",
     cache_dir: Location | None = None,
 ) -> Run:
     """Scores outputs (a file, a folder, a list in the split's order, or a mapping from ids) and stores the run."""
     chosen = _task(task, split, limit)
-    measures = _metrics(chosen, metrics)
+    measures, cache = _metrics(chosen, metrics), cache_folder(cache_dir)
+    if workers is not None and workers < 1:
+        raise HarnessError("There must be at least 1 worker.")
     origin, entries = _entries(predictions)
     if references is None:
-        examples = Summaries(data_source(data_dir), StageCache(cache_folder(cache_dir))).split(chosen.language, split)
+        examples = load_split(chosen, split, data_source(data_dir), cache)
     else:
-        examples = evaluation_split(chosen.language, split, _references(_path(references)), str(references))
+        examples = given_split(chosen, split, _references(_path(references)), str(references))
+    scripted = examples.scripted()
+    if scripted and is_for(entries, [example.id for example in scripted], limit):
+        examples = examples.part(scripted, f"only the {len(scripted):,} functions with test scripts")
     ids = [example.id for example in examples.examples]
     aligned = align(entries, ids, origin, limit=limit, allow_missing=allow_missing)
-    name = name or Path(origin).resolve().stem
-    return runner.score_outputs(name, aligned, chosen, _first(examples, limit), measures, _path(runs_dir))
+    examples = _first(examples, limit)
+    if not examples.scripted() and all(metric.executes for metric in measures):
+        raise HarnessError("None of these examples has a test script, so none can be executed.")
+    evaluation = Evaluation(chosen, examples, measures, ExecutionOptions(cache, workers, sandbox), limit)
+    return runner.score_outputs(name or Path(origin).resolve().stem, aligned, evaluation, _path(runs_dir))
+
+
+def find_run(name: str, runs_dir: Location = "runs") -> Run:
+    return records.find_run(name, _path(runs_dir))
+
+
+def render_details(run: Run, id: str | None = None) -> "RenderableType":
+    from harness_leaderboard import details  # Its highlighter is slow to import.
+
+    return details.render_run(run) if id is None else details.render_example(run, TASKS[run.task], id)
 
 
 def load_runs(runs_dir: Location = "runs") -> list[Run]:
@@ -93,11 +133,26 @@ def leaderboard(
 
 
 def demo(*, runs_dir: Location = "runs/demo", cache_dir: Location | None = None) -> list[Run]:
-    """Runs every system, with the tiny preset, on the bundled sample."""
-    return [
-        run(system, "ruby-summ", preset="tiny", data_dir=Sample(), runs_dir=runs_dir, cache_dir=cache_dir)
-        for system in SYSTEMS
-    ]
+    """Runs every system with the tiny preset, and scores two sets of translations, all on the bundled sample."""
+    folders: dict[str, Any] = {"data_dir": Sample(), "runs_dir": runs_dir, "cache_dir": cache_dir}
+    runs = [run(system, "ruby-summ", preset="tiny", **folders) for system in SYSTEMS]
+    try:
+        check_execution("python", cache_dir)
+        metrics = None
+    except HarnessError as error:
+        log(f"The translations are not executed. {error}", "yellow")
+        metrics = [name for name in TASKS["java-to-python"].metrics if not METRICS[name].executes]
+    outputs = sample_translations().items()
+    return runs + [score(each, "java-to-python", name=name, metrics=metrics, **folders) for name, each in outputs]
+
+
+def check_execution(language: str, cache_dir: Location | None = None) -> str:
+    """Runs a correct program in the sandbox, and names the toolchain."""
+    from harness.execution.judge import Judge
+
+    judge = Judge(language, ExecutionOptions(cache_folder(cache_dir)))
+    judge.prove()
+    return f"{judge.toolchain.version}, sandboxed"
 
 
 def describe_hardware() -> Mapping[str, str]:
@@ -132,10 +187,7 @@ def _metrics(task: Task, names: Iterable[str] | None = None) -> list[Metric]:
 
 
 def _first(split: Split, limit: int | None) -> Split:
-    if limit is None or limit >= len(split.examples):
-        return split
-    note = f"first {limit:,} of {len(split.examples):,} examples"
-    return replace(split, examples=split.examples[:limit], official=False, notes=(*split.notes, note))
+    return split.part(split.examples[:limit], f"first {limit or 0:,} of {len(split.examples):,} examples")
 
 
 def _entries(predictions: Predictions) -> tuple[str, list[Entry]]:
@@ -155,7 +207,7 @@ def _references(path: Path) -> list[Example]:
         id = str(row) if id is None else id
         if id in examples or len(texts) != 1 or not texts[0].strip():
             raise HarnessError(f"{path} must have exactly one reference for each id, and for {id[:40]!r} it does not.")
-        examples[id] = Example(id, "", " ".join(texts[0].split()))
+        examples[id] = Example(id, "", texts[0].strip())
     if not examples:
         raise HarnessError(f"{path} holds no references.")
     return list(examples.values())

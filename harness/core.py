@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +14,9 @@ Candidates = list[str]
 
 Statistics = Sequence[float]
 """What a metric needs to know about one example to aggregate any sample of them."""
+
+
+OUTCOMES = ("success", "failure", "error", "timeout")
 
 
 class HarnessError(Exception):
@@ -48,6 +51,15 @@ class Task:
     language: str
     description: str
     metrics: tuple[str, ...]
+    target: str | None = None
+    """The language to translate into; None for summarization."""
+
+
+@dataclass(frozen=True)
+class ExecutionOptions:
+    cache_dir: Path
+    workers: int | None = None
+    sandboxed: bool = True
 
 
 @dataclass(frozen=True)
@@ -62,10 +74,22 @@ class Split:
     """How many training examples were left out because an evaluation split has them too."""
     notes: tuple[str, ...] = ()
     """What a reader of any score on these examples must be told."""
+    scripts: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Test scripts, by id, for the examples that have one."""
+    whole: "Split | None" = field(default=None, repr=False)
+    """The split that this one is a part of."""
 
     @cached_property
     def fingerprint(self) -> str:
         return fingerprint(text for example in self.examples for text in example)
+
+    def part(self, examples: Sequence[Example], note: str) -> "Split":
+        if len(examples) == len(self.examples):
+            return self
+        return replace(self, examples=examples, official=False, notes=(*self.notes, note), whole=self.whole or self)
+
+    def scripted(self) -> list[Example]:
+        return [example for example in self.examples if example.id in self.scripts]
 
 
 class Corpus(Protocol):
@@ -132,16 +156,3 @@ class System(Protocol):
         """How this system departs from the one that its name stands for."""
 
     def plan(self, task: Task, corpus: Corpus) -> Plan: ...
-
-
-class Metric(Protocol):
-    name: str
-    description: str
-    signature: str
-    """Equal for two scores only if they were computed the same way."""
-
-    def measure(self, examples: Sequence[Example], predictions: Sequence[Candidates]) -> Sequence[Statistics]:
-        """One entry for each example. No candidates means a missing prediction, which counts as wrong."""
-
-    def aggregate(self, statistics: Sequence[Statistics]) -> float:
-        """The score, from 0 to 100."""

@@ -116,6 +116,13 @@ def _ranked(cell: str) -> Candidates:
         return [cell]
 
 
+def is_for(entries: Sequence[Entry], ids: Sequence[str], limit: int | None) -> bool:
+    """Whether there are entries for exactly these ids, or for the first `limit` of them."""
+    if entries and entries[0].id is None:
+        return len(entries) == len(ids) or _filled(entries) == len(ids)
+    return {id for id, _ in entries} in (set(ids), set(ids[:limit]))
+
+
 def align(
     entries: Sequence[Entry], ids: Sequence[str], origin: str, *, limit: int | None = None, allow_missing: bool = False
 ) -> list[Candidates]:
@@ -142,14 +149,18 @@ def align(
 
 def _numbered(entries: Sequence[Entry], ids: Sequence[str], wanted: int, origin: str) -> list[Entry]:
     """Gives ids by position. Blank lines are empty predictions, except for surplus ones at the end."""
-    filled = max((number for number, (_, texts) in enumerate(entries, 1) if "".join(texts).strip()), default=0)
     for count in (len(ids), wanted):
-        if filled <= count <= len(entries):
+        if _filled(entries) <= count <= len(entries):
             return [Entry(id, texts) for id, (_, texts) in zip(ids[:count], entries, strict=False)]
     raise HarnessError(
         f"{origin} has {len(entries):,} predictions without ids, but the split has {len(ids):,} examples. "
         "Check the task and the split, and remove any title line."
     )
+
+
+def _filled(entries: Sequence[Entry]) -> int:
+    """How many entries there are without the blank ones at the end."""
+    return max((number for number, (_, texts) in enumerate(entries, 1) if "".join(texts).strip()), default=0)
 
 
 def _some(ids: Iterable[str], most: int = 5) -> str:

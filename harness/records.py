@@ -21,6 +21,8 @@ class Basis(BaseModel, frozen=True):
     signature: str
     fingerprint: str
     examples: int
+    official: bool = False
+    """Whether these are all the examples of the official split that the metric applies to."""
 
 
 class DataRecord(BaseModel):
@@ -54,6 +56,8 @@ class Run(BaseModel):
     official: bool
     scores: dict[str, float] = {}
     bases: dict[str, Basis] = {}
+    parts: dict[str, dict[str, float]] = {}
+    outcomes: dict[str, int] | None = None
     notes: list[str] = []
     settings: dict[str, Any] = {}
     training_data: list[DataRecord] = []
@@ -88,6 +92,19 @@ class Run(BaseModel):
         self.path.mkdir(parents=True, exist_ok=True)
         with replacing(self.path / "curves.json") as file:
             file.write(json.dumps(curves).encode())
+
+
+def find_run(name: str, runs_dir: Path) -> Run:
+    """By its folder, its folder's name in `runs_dir`, or its system's name if only one run has that."""
+    for path in (Path(name), runs_dir / name):
+        if (path / "run.json").is_file():
+            return Run.load(path)
+    found = [run for run in load_runs(runs_dir) if run.system == name]
+    if len(found) > 1:
+        raise HarnessError(f"Several runs are named {name!r}. Choose one: {', '.join(str(run.path) for run in found)}.")
+    if not found:
+        raise HarnessError(f"{name!r} is neither a run's folder nor a system with a run in {runs_dir}.")
+    return found[0]
 
 
 def load_runs(runs_dir: Path) -> list[Run]:

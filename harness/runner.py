@@ -9,8 +9,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from harness.core import Candidates, Corpus, Metric, Plan, Split, Stage, System, Task, Workspace, fingerprint
-from harness.records import Basis, DataRecord, Run, StageRecord
+from harness.core import Candidates, Corpus, Plan, Split, Stage, System, Task, Workspace, fingerprint
+from harness.records import DataRecord, Run, StageRecord
+from harness.scoring import Evaluation, references
 from harness.stages import StageCache
 from harness.terminal import log
 
@@ -31,15 +32,8 @@ class RecordedCorpus:
         return self.used.setdefault((language, "valid"), self._corpus.valid(language))
 
 
-def run_system(
-    system: System,
-    task: Task,
-    split: Split,
-    corpus: Corpus,
-    metrics: Sequence[Metric],
-    cache: StageCache,
-    runs_dir: Path,
-) -> Run:
+def run_system(system: System, corpus: Corpus, evaluation: Evaluation, cache: StageCache, runs_dir: Path) -> Run:
+    task, split = evaluation.task, evaluation.split
     runs_dir.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should not cost a day's training.
     recorded = RecordedCorpus(corpus)
     plan = system.plan(task, recorded)
@@ -55,16 +49,14 @@ def run_system(
     run.stages = [StageRecord(name=stage.name, key=stage.key, **report) for stage, report in reports.items()]
     run.save_curves({stage.name: report["curves"] for stage, report in reports.items() if "curves" in report})
     predictions = json.loads((cache.folder(decoding) / "predictions.json").read_bytes())
-    return _score(run, split, predictions, metrics)
+    return evaluation.score(run, predictions)
 
 
-def score_outputs(
-    name: str, predictions: Sequence[Candidates], task: Task, split: Split, metrics: Sequence[Metric], runs_dir: Path
-) -> Run:
-    run = _new_run(name, task, split, runs_dir, identity=predictions)
+def score_outputs(name: str, predictions: Sequence[Candidates], evaluation: Evaluation, runs_dir: Path) -> Run:
+    run = _new_run(name, evaluation.task, evaluation.split, runs_dir, identity=predictions)
     if missing := sum(not candidates for candidates in predictions):
         run.notes.append(f"{missing:,} missing, counted as wrong")
-    return _score(run, split, predictions, metrics)
+    return evaluation.score(run, predictions)
 
 
 def _decoding_stage(plan: Plan, split: Split) -> Stage:
@@ -111,7 +103,7 @@ def _data_notes(used: Sequence[Split]) -> list[str]:
 
 def _new_run(system: str, task: Task, split: Split, runs_dir: Path, identity: Sequence[Any]) -> Run:
     """The same system, examples and identity always get the same folder."""
-    key = fingerprint([system, _references(split), *identity])[:10]
+    key = fingerprint([system, references(split.examples), *identity])[:10]
     label = re.sub(r"[^A-Za-z0-9_-]+", "-", system)[:60]
     run = Run(
         path=runs_dir / f"{task.name}.{split.name}.{label}.{key}",
@@ -125,23 +117,4 @@ def _new_run(system: str, task: Task, split: Split, runs_dir: Path, identity: Se
     for library in _LIBRARIES:
         with suppress(metadata.PackageNotFoundError):
             run.versions[library] = metadata.version(library)
-    return run
-
-
-def _references(split: Split) -> str:
-    return fingerprint(example.reference for example in split.examples)
-
-
-def _score(run: Run, split: Split, predictions: Sequence[Candidates], metrics: Sequence[Metric]) -> Run:
-    rows: list[dict[str, Any]] = [
-        {**example._asdict(), "prediction": texts[0] if len(texts) == 1 else texts or None, "statistics": {}}
-        for example, texts in zip(split.examples, predictions, strict=True)
-    ]
-    for metric in metrics:
-        statistics = metric.measure(split.examples, predictions)
-        for row, values in zip(rows, statistics, strict=True):
-            row["statistics"][metric.name] = values
-        run.scores[metric.name] = metric.aggregate(statistics)
-        run.bases[metric.name] = Basis(signature=metric.signature, fingerprint=_references(split), examples=len(rows))
-    run.save(rows)
     return run

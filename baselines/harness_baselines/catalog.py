@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
-from harness.core import HarnessError, System, known
+from harness.core import HarnessError, System, Task, known
 
 if TYPE_CHECKING:
     from harness_baselines.settings import Settings
@@ -59,11 +59,13 @@ SYSTEMS = {
 }
 
 
-def create_system(name: str, preset: str, changes: Mapping[str, Any], seed: int) -> System:
+def create_system(name: str, task: Task, preset: str, changes: Mapping[str, Any], seed: int) -> System:
     """Checks every choice, and downloads nothing."""
     from harness_baselines.trained import TrainedSystem
 
     entry = SYSTEMS[known(name, SYSTEMS, "system")]
+    if task.target:
+        raise HarnessError(f"{name} summarizes code. Score a translation system's outputs with `harness score`.")
     unchanged = entry.preset(known(preset, PRESETS, "preset"))
     if not 0 <= seed < 2**32:
         raise HarnessError(f"The seed must be from 0 to {2**32 - 1}.")

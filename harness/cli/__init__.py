@@ -4,11 +4,11 @@ import sys
 
 import typer
 
-from harness.cli import demo, doctor, leaderboard, listing, run, score
+from harness.cli import demo, doctor, errors, leaderboard, listing, run, score, show
 from harness.core import HarnessError
 
 app = typer.Typer(
-    help="Train, score and rank code summarization systems.",
+    help="Train, score and rank code summarization and translation systems.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -16,6 +16,8 @@ app = typer.Typer(
 app.command()(run.run)
 app.command()(score.score)
 app.command()(leaderboard.leaderboard)
+app.command()(errors.errors)
+app.command()(show.show)
 app.command("list")(listing.listing)
 app.command()(doctor.doctor)
 app.command()(demo.demo)

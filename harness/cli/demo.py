@@ -7,5 +7,9 @@ from harness.cli.results import print_runs
 def demo(runs_dir: options.RunsDir = Path("runs/demo"), cache_dir: options.CacheDir = None) -> None:
     """Train, score and rank every system on a bundled sample, offline, in about two minutes."""
     from harness import api
+    from harness.terminal import stdout
 
-    print_runs(api.demo(runs_dir=runs_dir, cache_dir=cache_dir), runs_dir)
+    runs = api.demo(runs_dir=runs_dir, cache_dir=cache_dir)
+    print_runs(runs, runs_dir)
+    if executed := [run for run in runs if run.outcomes]:
+        stdout.print(api.render_errors(executed, most_subtypes=2))

@@ -14,7 +14,7 @@ _LIBRARIES = ("code-harness", "torch", "transformers", "adapters", "datasets")
 
 
 def doctor(data_dir: options.DataDir = None, cache_dir: options.CacheDir = None) -> None:
-    """Check the installation, the hardware, the cache and the data. Exits 1 if a check fails."""
+    """Check the installation, the hardware, the cache, the data and the toolchains. Exits 1 if a check fails."""
     from importlib.metadata import version
 
     from rich.table import Table
@@ -29,6 +29,7 @@ def doctor(data_dir: options.DataDir = None, cache_dir: options.CacheDir = None)
         "hardware": lambda: "; ".join(f"{name}: {value}" for name, value in api.describe_hardware().items()),
         "cache": lambda: _writable(api.cache_folder(cache_dir)),
         "data": lambda: api.data_source(data_dir).check(),
+        **{f"run {name}": partial(api.check_execution, name, cache_dir) for name in ("python", "java", "cpp")},
     }
     table, failed = Table.grid(padding=(0, 2)), False
     for _ in range(3):

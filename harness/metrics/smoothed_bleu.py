@@ -3,10 +3,12 @@
 import math
 import re
 import sys
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
-from harness.core import Candidates, Example, Statistics
+from harness.core import Statistics
+from harness.metrics.ngrams import brevity_penalty_exponent, ngrams, overlap
+from harness.metrics.submission import Metric, Submission
 
 _tokens = re.compile(r"[^\W_]+|\S").findall
 _TINY = sys.float_info.min
@@ -15,43 +17,26 @@ _TINY = sys.float_info.min
 def sentence_score(prediction: str, reference: str) -> float:
     """From 0 to 1. As in the official evaluator, an empty prediction scores exp(-reference length)."""
     guess, gold = _tokens(prediction.lower()), _tokens(reference.lower())
-    matches = _overlap(guess, gold)
+    matches = overlap(guess, gold)
     log_precision = math.log(matches + _TINY) - math.log(len(guess) + _TINY)
     for n in (2, 3, 4):
         # An n-gram can only match where two shorter ones do.
-        matches = _overlap(_ngrams(guess, n), _ngrams(gold, n)) if matches > 1 else 0
+        matches = overlap(ngrams(guess, n), ngrams(gold, n)) if matches > 1 else 0
         log_precision += math.log((matches + 1) / (max(len(guess) - n + 1, 0) + 1))
-    log_brevity = min(0, 1 - (len(gold) + 1) / (len(guess) + 1))
+    log_brevity = brevity_penalty_exponent(len(guess) + 1, len(gold) + 1)
     return math.exp(log_brevity + log_precision / 4)
 
 
-def _ngrams(tokens: list[str], n: int) -> list[tuple[str, ...]]:
-    return list(zip(*[tokens[start:] for start in range(n)], strict=False))
-
-
-def _overlap(guess: Sequence[Hashable], gold: Sequence[Hashable]) -> int:
-    """The size of the multiset intersection."""
-    unused = dict.fromkeys(guess, 0)
-    for item in gold:
-        if item in unused:
-            unused[item] += 1
-    matches = 0
-    for item in guess:
-        if unused[item]:
-            unused[item] -= 1
-            matches += 1
-    return matches
-
-
-class SmoothedBleu:
+class SmoothedBleu(Metric):
     name = "smoothed_bleu"
     description = "CodeXGLUE's mean of smoothed sentence BLEU-4"
     signature = "smoothed_bleu|v:1|tok:codexglue|case:lower|order:4|mean:sentence"
+    executes = False
 
-    def measure(self, examples: Sequence[Example], predictions: Sequence[Candidates]) -> Sequence[Statistics]:
+    def measure(self, submission: Submission) -> Sequence[Statistics]:
         return [
             [sentence_score(candidates[0], example.reference) if candidates else 0.0]
-            for example, candidates in zip(examples, predictions, strict=True)
+            for example, candidates in zip(submission.split.examples, submission.predictions, strict=True)
         ]
 
     def aggregate(self, statistics: Sequence[Statistics]) -> float:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from harness.metrics import METRICS
 from harness.records import Basis, Run
 
 
@@ -35,4 +36,9 @@ def rank(runs: Iterable[Run]) -> list[Board]:
         Board(task, split, metric, basis, sorted(group, key=lambda run: (-run.scores[metric], run.system)))
         for (task, split, metric, basis), group in groups.items()
     ]
-    return sorted(boards, key=lambda board: (board.task, board.split, board.metric, -board.basis.examples))
+    return sorted(boards, key=_order)
+
+
+def _order(board: Board) -> tuple[str, str, int, str, int]:
+    place = [*METRICS, board.metric.partition("@")[0]].index(board.metric.partition("@")[0])
+    return board.task, board.split, place, board.metric, -board.basis.examples

@@ -1,5 +1,6 @@
 """Leaderboards for the terminal."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -13,20 +14,40 @@ from harness_leaderboard.ranking import Board
 
 
 def render(boards: Iterable[Board], marked: Sequence[Run] = ()) -> Group:
-    """One table a board, with the `marked` runs in bold."""
-    return Group(*(_table(board, marked) for board in boards))
+    """Boards with the same runs and examples share a table, ranked by the first. The `marked` runs are bold."""
+    tables = defaultdict(list)
+    for board in boards:
+        tables[frozenset(run.path for run in board.runs), board.basis.fingerprint].append(board)
+    return Group(*(_table(columns, marked) for columns in tables.values()))
 
 
-def _table(board: Board, marked: Sequence[Run]) -> Group:
-    standing = "the official split" if board.runs[0].official else "not the official split"
-    title = f"{board.task} {board.split}: {board.basis.examples:,} examples, {standing}"
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+def _table(boards: Sequence[Board], marked: Sequence[Run]) -> Group:
+    first = boards[0]
+    standing = "the official set" if first.basis.official else "not the official set"
+    table = new_table()
     table.add_column("#", justify="right")
     table.add_column("System", overflow="fold")
-    table.add_column(Text(plain(board.metric)), justify="right", no_wrap=True)
-    table.add_column("Notes", overflow="fold")
-    for place, run in board.ranked():
-        cells = str(place), run.system, f"{run.scores[board.metric]:.2f}", "; ".join(run.notes)
+    for board in boards:
+        table.add_column(text(board.metric), justify="right", no_wrap=True)
+    shared = [note for note in first.runs[0].notes if all(note in run.notes for run in first.runs)]
+    own = {run.path: "; ".join(note for note in run.notes if note not in shared) for run in first.runs}
+    table.add_column("Notes" if any(own.values()) else "", overflow="fold")
+    for place, run in first.ranked():
+        scores = [f"{run.scores[board.metric]:.2f}" for board in boards]
         style = "bold" if any(run.path == other.path for other in marked) else None
-        table.add_row(*(Text(plain(cell)) for cell in cells), style=style)
-    return Group(Text(plain(title), "bold"), table, Text(plain(board.basis.signature), "dim"), "")
+        add_row(table, [str(place), run.system, *scores, own[run.path]], style)
+    title = text(f"{first.task} {first.split}: {first.basis.examples:,} examples, {standing}", "bold")
+    caveats = [text("; ".join(shared), "yellow")] if shared else []
+    return Group(title, *caveats, table, *(text(board.basis.signature, "dim") for board in boards), "")
+
+
+def text(content: str, style: str = "") -> Text:
+    return Text(plain(content), style)
+
+
+def new_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+
+
+def add_row(table: Table, cells: Iterable[str], style: str | None = None) -> None:
+    table.add_row(*map(text, cells), style=style)

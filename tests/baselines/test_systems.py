@@ -256,7 +256,8 @@ def test_days_of_training_are_announced_first(run, monkeypatch, capsys):
 
 def test_every_system_learns_the_sample_in_the_demo(command):
     result = command("demo")
-    runs = harness.load_runs("runs/demo")
-    assert sorted(run.system for run in runs) == sorted(SYSTEMS)
-    assert all(run.scores["smoothed_bleu"] > 90 and "sample data" in run.notes for run in runs), result.stdout
-    assert result.stdout.count("sample data") == len(SYSTEMS)
+    runs = {run.system: run for run in harness.load_runs("runs/demo")}
+    assert all(runs[system].scores["smoothed_bleu"] > 90 for system in SYSTEMS), result.stdout
+    assert all("sample data" in run.notes for run in runs.values())
+    assert "sample data" in result.stdout
+    assert "java-to-python test: 7 examples" in result.stdout

@@ -53,6 +53,9 @@ def test_light_commands_import_nothing_heavy(command, outputs, sample_dir, argum
         ("run --system fusion --task ruby-summ --data-dir DATA --set languages=go,php", "must include"),
         ("run --system fusion --task ruby-summ --data-dir DATA --set backbone=no/model", "--set backbone=FOLDER"),
         ("run --system fusion --task ruby-summ", "pass --data-dir"),
+        ("run --system fusion --task java-to-python", "fusion summarizes code"),
+        ("score mine.txt --task java-to-python --data-dir DATA", "has no transcoder/transcoder_test.java.tok"),
+        ("errors nobody", "neither a run's folder nor a system"),
         ("score absent.txt --task ruby-summ", "Cannot read absent.txt"),
         ("score mine.txt --task ruby-summ --metrics rouge", "Unknown ruby-summ metric"),
     ],
@@ -94,7 +97,7 @@ def test_new_outputs_under_an_old_name_replace_nothing(sample_dir):
 
 def test_a_run_in_format_1_opens():
     Path("runs/old").mkdir(parents=True)
-    basis = {"signature": "s", "fingerprint": "f", "examples": 1}
+    basis = {"signature": "s", "fingerprint": "f", "examples": 1, "official": False}
     record = {"format": 1, "task": "go-summ", "split": "test", "system": "old", "examples": 1, "official": False}
     record |= {"created": "2027-01-02T00:00:00Z", "scores": {"smoothed_bleu": 1.5}, "bases": {"smoothed_bleu": basis}}
     Path("runs/old/run.json").write_text(json.dumps(record))
@@ -106,6 +109,7 @@ def test_a_run_in_format_1_opens():
 
 def test_doctor_fails_without_data_and_passes_with_it(command, sample_dir):
     offline, local = command("doctor"), command("doctor", "--data-dir", sample_dir)
-    assert (offline.returncode, local.returncode) == (1, 0)
+    assert offline.returncode == 1
+    assert local.returncode == ("fail  run " in local.stdout)  # Only a toolchain may be lacking.
     assert "--data-dir" in offline.stdout
     assert "ruby (train, valid, test)" in local.stdout

@@ -29,6 +29,6 @@ def test_names_stay_text_and_a_damaged_run_hides_no_other(command, sample_dir):
     result = command("leaderboard")
     assert "[bold]a[/x] :smile: \\x1b[2J" in result.stdout
     assert "100.00" in result.stdout
-    assert "not the official split" in result.stdout
+    assert "not the official set" in result.stdout
     assert "runs/broken is damaged" in result.stderr
     assert [row["rank"] for row in json.loads(command("leaderboard", "--format", "json").stdout)] == [1]

@@ -1,0 +1,18 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from harness.cli import options
+
+
+def errors(
+    runs: Annotated[list[str], Argument(help="Each a run's folder, or a system's name.")],
+    subtypes: Annotated[int, Option(min=0, help="How many sub-types to list for each category.")] = 5,
+    runs_dir: options.RunsDir = Path("runs"),
+) -> None:
+    """Break down executed runs' outcomes and errors, side by side."""
+    from harness import api
+    from harness.terminal import stdout
+
+    stdout.print(api.render_errors([api.find_run(run, runs_dir) for run in runs], subtypes))

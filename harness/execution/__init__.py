@@ -1,0 +1,1 @@
+"""Runs candidates against test scripts, in a sandbox."""

@@ -1,0 +1,173 @@
+"""Verdicts for candidates: placed in their scripts, run on all cores, and cached by content."""
+
+import json
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, astuple, dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import psutil
+
+from harness.core import ExecutionOptions, fingerprint
+from harness.execution import sandbox
+from harness.execution.cpp import Cpp
+from harness.execution.jvm import Jvm
+from harness.execution.limits import Limits
+from harness.execution.python import Python
+from harness.execution.toolchain import Execution, Toolchain, ToolchainError
+from harness.execution.worker import Worker
+from harness.languages import LANGUAGES, scripts
+from harness.languages.errors import Phase, classify
+from harness.terminal import progress
+
+RULES = 1
+"""Part of every cached verdict's key. Raise it when a candidate could get another verdict."""
+
+TOOLCHAINS: dict[str, Callable[[Limits, bool], Toolchain]] = {"java": Jvm, "python": Python, "cpp": Cpp}
+_DIAGNOSTIC_LENGTH = 2000
+_PROOFS = {
+    "python": 'def f_gold(x): return 7\n#TOFILL\nprint("#Results: %i, 1" % (f_filled(0) == f_gold(0)))',
+    "java": "class Proof { static int f_gold(int x) { return 7; }\n//TOFILL\npublic static void main(String[] a) { "
+    'System.out.println("#Results:" + (f_filled(0) == f_gold(0) ? 1 : 0) + ", 1"); } }',
+    "cpp": "#include <bits/stdc++.h>\nint f_gold(int x) { return 7; }\n//TOFILL\n"
+    'int main() { printf("#Results: %d, 1", f_filled(0) == f_gold(0)); }',
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Literal["success", "failure", "error", "timeout"]
+    category: str | None = None
+    phase: Phase | None = None
+    subtype: str | None = None
+    diagnostic: str = ""
+    retried: bool = False
+    """It passed only on the type-mismatch retry."""
+    first_outcome: str | None = None
+    """If so, its outcome before that."""
+    identical: bool = False
+    """It passed, without being run, as a token-for-token copy of the reference."""
+
+
+@dataclass(frozen=True)
+class Job:
+    script: str
+    candidates: Sequence[str]
+    """Plain code, best first."""
+    names: Sequence[str] = ()
+    """What the entry function is likely called."""
+
+
+class Judge:
+    def __init__(self, language: str, options: ExecutionOptions, limits: Limits | None = None) -> None:
+        if options.sandboxed and (obstacle := sandbox.obstacle()):
+            raise ToolchainError(
+                f"Generated code cannot be sandboxed here: {obstacle}. --no-sandbox runs it with your own rights."
+            )
+        self.language, self.options, self.limits = language, options, limits or Limits()
+        self.toolchain = TOOLCHAINS[language](self.limits, options.sandboxed)
+        self._workers: dict[int, Worker] = {}
+        self._lock = threading.Lock()
+        self._prepared = self._closing = False
+
+    def judge(self, jobs: Sequence[Job]) -> list[list[Verdict]]:
+        """For each job, the verdicts of its candidates up to the first that succeeds."""
+        verdicts = []
+        with self._threads() as threads, progress(f"Running {self.language}", len(jobs)) as update:
+            for result in threads.map(self._until_success, jobs):
+                verdicts.append(result)
+                update(len(verdicts))
+        return verdicts
+
+    def prove(self) -> None:
+        with self._threads() as threads:
+            threads.submit(self._worker).result()
+
+    @contextmanager
+    def _threads(self) -> Iterator[ThreadPoolExecutor]:
+        """Each thread drives one worker, which starts when the thread first has something to run."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        threads = ThreadPoolExecutor(self.options.workers or max(1, min(cores, psutil.virtual_memory().total >> 31)))
+        self._closing = False
+        try:
+            yield threads
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+            with self._lock:
+                self._closing = True
+            while self._workers:
+                self._workers.popitem()[1].close()
+            threads.shutdown()
+
+    def _worker(self) -> Worker:
+        with self._lock:
+            if self._closing:
+                raise ToolchainError("The run was stopped.")
+            if worker := self._workers.get(threading.get_ident()):
+                return worker
+            if not self._prepared:
+                self.toolchain.prepare(self.options.cache_dir)
+                self._prepared = True
+            worker = self._workers[threading.get_ident()] = Worker(self.toolchain, self.limits)
+        proof = LANGUAGES[self.language].reference_program(_PROOFS[self.language])
+        verdict = self._verdict(worker.execute(proof, proof))
+        if verdict.outcome != "success":
+            fault = " ".join(verdict.diagnostic.split())[-400:]
+            raise ToolchainError(f"{self.toolchain.version} cannot run a correct program: {fault}")
+        return worker
+
+    def _until_success(self, job: Job) -> list[Verdict]:
+        verdicts = []
+        for code in job.candidates:
+            verdicts.append(self._cached(job, code))
+            if verdicts[-1].outcome == "success":
+                break
+        return verdicts
+
+    def _cached(self, job: Job, code: str) -> Verdict:
+        setting = RULES, self.toolchain.version, astuple(self.limits), self.options.sandboxed
+        key = fingerprint([setting, job.script, code, job.names])
+        path: Path = self.options.cache_dir / "verdicts" / key[:2] / f"{key[2:32]}.json"
+        with suppress(OSError, ValueError, TypeError):  # A half-written verdict is a miss.
+            return Verdict(**json.loads(path.read_bytes()))
+        verdict = self._run(job, code)
+        if verdict.category != "WallTime":  # That one may have been the machine's fault.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(json.dumps(asdict(verdict)))
+        return verdict
+
+    def _run(self, job: Job, code: str) -> Verdict:
+        language, worker = LANGUAGES[self.language], self._worker()
+        reference = language.reference_program(job.script)
+        verdict = self._verdict(worker.execute(language.program(job.script, code, job.names), reference))
+        retry = verdict.outcome != "success" and language.retry_program(job.script, code, job.names)
+        if retry and (second := self._verdict(worker.execute(retry, reference))).outcome == "success":
+            return replace(second, retried=True, first_outcome=verdict.outcome, diagnostic=verdict.diagnostic)
+        return verdict
+
+    def _verdict(self, execution: Execution) -> Verdict:
+        compiled, ending = execution
+        phase: Phase = "runtime" if compiled else "compilation"
+        if ending.exceeded:
+            message = f"Stopped at the limit on {ending.exceeded}."
+            if category := {"CPU time": "CpuTime", "wall time": "WallTime"}.get(ending.exceeded):
+                return Verdict("timeout", category, diagnostic=message)
+            return Verdict("error", "ResourceLimit", phase, ending.exceeded, message)
+        if compiled and (counts := scripts.result(ending.stdout)):
+            message = "{} of {} inputs passed.".format(*counts)
+            if counts[0] == counts[1]:
+                return Verdict("success", diagnostic=message)
+            return Verdict("failure", "WrongOutput", diagnostic=message)
+        diagnostic = scripts.public(ending.stderr).strip()
+        if ending.status and ending.status < 0 and "terminate called" not in diagnostic:
+            names = {-number.value: number.name for number in signal.Signals}
+            diagnostic = f"{diagnostic}\nKilled by {names.get(ending.status, 'a signal')}.".strip()
+        diagnostic = diagnostic or "Ended before the test did."
+        category, subtype = classify(LANGUAGES[self.language].ERROR_RULES, phase, diagnostic)
+        shown = diagnostic[-_DIAGNOSTIC_LENGTH:] if compiled else diagnostic[:_DIAGNOSTIC_LENGTH]
+        return Verdict("error", category, phase, subtype, shown)

@@ -1,0 +1,69 @@
+"""What Java and C++ share: their tokens, and a layout made from braces."""
+
+import re
+from collections.abc import Iterable
+
+from harness.languages import tokens
+
+_PROTECTED = ("//", "/*", "*/", '"""', r"\n", r"\r", r"\'", r"\"", ";", "{", "}")
+_TOKEN = re.compile(
+    r"(?P<comment>//[^\n]*|/\*(?s:.*?)(?:\*/|\Z))"
+    r'|(?P<literal>"""(?s:\\.|(?!""").)*+(?:""")?' + r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
+    rf"|{tokens.NUMBER}|{tokens.WORD}|\.\.\.|->|::|\+\+|--|&&|\|\||(?:>>>|>>|<<|[-+*/%&|^<>=!])=?|\S"
+)
+_DECLARATION = r"(?:[\w:.<>,\[\]*&]+[ \t]+){1,12}[*&]*\w+[ \t]*"
+
+
+def code_start(openers: str) -> re.Pattern[str]:
+    """A line that opens with one of these, or that is a function's head or a variable's declaration."""
+    head = rf"{_DECLARATION}\([^\n`]{{0,400}}(?:[,(;{{}}]|\)[ \t]*\n\s*\{{)[ \t]*(?://.*)?$"
+    return re.compile(rf"^[ \t]*+(?://|/\*|{openers}|{head}|{_DECLARATION}[=;\[][^\n`]*(?<=[;{{])$)", re.MULTILINE)
+
+
+def lex(code: str) -> list[str]:
+    matches = (match for match in _TOKEN.finditer(code) if not match["comment"])
+    return [tokens.cut_literal(match[0], _PROTECTED) if match["literal"] else match[0] for match in matches]
+
+
+def detokenize(line: str) -> str:
+    lines: list[str] = []
+    statement: list[str] = []
+    depth = parentheses = 0
+
+    def end_line() -> None:
+        if statement:
+            lines.append("    " * min(max(depth, 0), 20) + tokens.joined(statement))
+            statement.clear()
+
+    for token in tokens.restored(line):
+        parentheses += (token == "(") - (token == ")")
+        if token == "}" and not parentheses:
+            end_line()
+            depth -= 1
+        statement.append(token)
+        if token in (";", "{", "}") and not parentheses:
+            end_line()
+            depth += token == "{"
+    end_line()
+    return "\n".join(lines)
+
+
+def without_closing_prose(text: str) -> str:
+    """Ends at the last line that closes every brace, unless the code is cut off before its end."""
+    depth, end = 0, len(text)
+    for match in _TOKEN.finditer(text):
+        depth += (match[0] == "{") - (match[0] == "}")
+        line_ends = not text[match.end() : match.end() + 200].partition("\n")[0].partition("//")[0].strip()
+        if depth <= 0 and match[0] in ("}", ";") and line_ends:
+            end = match.end()
+    return text[:end] if depth <= 0 else text
+
+
+def first_call(lexed: Iterable[str]) -> str:
+    """TransCoder's guess at a function's name, for code too broken to parse: the token before the first bracket."""
+    before = "f_filled"
+    for token in lexed:
+        if token == "(":
+            break
+        before = token
+    return before if before.isidentifier() else "f_filled"

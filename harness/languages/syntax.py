@@ -1,0 +1,93 @@
+"""Syntax trees, and the choice of a candidate's entry function."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from itertools import islice
+
+from tree_sitter import Language, Node, Parser, Tree
+
+_MOST_WORDS = 5000
+
+Edit = tuple[int, int, str]
+
+
+@cache
+def _grammar(language: str) -> Language:
+    return Language(import_module(f"tree_sitter_{language}").language())
+
+
+def encoded(code: str) -> bytes:
+    return code.encode(errors="replace")
+
+
+def parse(language: str, code: str) -> Tree:
+    """Of the code's first few thousand words: recovering from errors takes quadratic time on a model's babble."""
+    excess = next(islice(re.finditer(r"\w+|\S", code), _MOST_WORDS, None), None)
+    return Parser(_grammar(language)).parse(encoded(code[: excess.start()] if excess else code))
+
+
+def text(node: Node | None) -> str:
+    return (node.text or b"").decode(errors="replace") if node else ""
+
+
+def field(node: Node, name: str) -> str:
+    return text(node.child_by_field_name(name))
+
+
+def descendants(node: Node, *types: str) -> Iterator[Node]:
+    """In source order, the node itself included."""
+    stack = [node]
+    while stack:
+        node = stack.pop()
+        if node.type in types:
+            yield node
+        stack += reversed(node.named_children)
+
+
+def listed(node: Node | None) -> list[Node]:
+    """The items of a parameter list, an argument list or a body."""
+    return [child for child in node.named_children if "comment" not in child.type] if node else []
+
+
+def edited(code: str, edits: Iterable[Edit]) -> str:
+    """Replaces byte ranges. An edit inside an earlier one is moot."""
+    source, pieces, done = encoded(code), [], 0
+    for start, end, new in sorted(edits):
+        if start >= done:
+            pieces += [source[done:start], encoded(new)]
+            done = end
+    return b"".join([*pieces, source[done:]]).decode(errors="replace")
+
+
+@dataclass(frozen=True)
+class Function:
+    node: Node
+    name: str
+    arity: range
+    owners: tuple[str, ...]
+    """The classes or namespaces around it, outermost first."""
+    static: bool
+    uses: frozenset[str]
+
+
+def identifiers(node: Node) -> frozenset[str]:
+    return frozenset(map(text, descendants(node, "identifier", "field_identifier")))
+
+
+def entry_function(functions: Sequence[Function], names: Collection[str], arguments: int) -> Function | None:
+    """The function that the test should call: by its name and arity, then the one that no other uses."""
+    likely = {_plain(name) for name in (*names, "f_gold", "f_filled")}
+    used = {name for function in functions for name in function.uses if name != function.name}
+
+    def merit(function: Function) -> tuple[bool, ...]:
+        named, fits = _plain(function.name) in likely, arguments in function.arity
+        return named and fits, named and function.name not in used, fits, function.name not in used, named
+
+    return max(functions, key=merit, default=None)
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "").lower()

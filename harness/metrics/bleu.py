@@ -1,0 +1,46 @@
+"""Corpus BLEU and exact match on tokenized code, as Ahmad et al. (2023) report them."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean
+
+from harness.core import Statistics
+from harness.metrics.ngrams import brevity_penalty_exponent, ngrams, overlap
+from harness.metrics.submission import Metric, Submission
+
+
+class Bleu(Metric):
+    name = "bleu"
+    description = "Corpus BLEU-4 on tokenized code"
+    signature = "bleu|v:1|tok:transcoder|case:mixed|order:4|smooth:add-one|mean:corpus"
+    executes = False
+
+    def measure(self, submission: Submission) -> Sequence[Statistics]:
+        """The two lengths, then each order's matches and count."""
+        rows = []
+        for guess, gold in submission.token_pairs:
+            rows.append([len(guess), len(gold)])
+            for n in range(1, 5):
+                ours = ngrams(guess, n)
+                rows[-1] += [overlap(ours, ngrams(gold, n)), len(ours)]
+        return rows
+
+    def aggregate(self, statistics: Sequence[Statistics]) -> float:
+        guess_length, gold_length, *orders = map(sum, zip(*statistics, strict=True))
+        if not guess_length:
+            return 0
+        precisions = [(matches + 1) / (count + 1) for matches, count in zip(orders[::2], orders[1::2], strict=True)]
+        return 100 * math.exp(brevity_penalty_exponent(guess_length, gold_length) + fmean(map(math.log, precisions)))
+
+
+class ExactMatch(Metric):
+    name = "exact_match"
+    description = "The same tokens as the reference"
+    signature = "exact_match|v:1|tok:transcoder|case:mixed"
+    executes = False
+
+    def measure(self, submission: Submission) -> Sequence[Statistics]:
+        return [[int(guess == gold)] for guess, gold in submission.token_pairs]
+
+    def aggregate(self, statistics: Sequence[Statistics]) -> float:
+        return 100 * fmean(match for (match,) in statistics)

@@ -1,0 +1,80 @@
+"""CodeBLEU's counts for one pair, from the `codebleu` package's own pieces."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from functools import cache
+from importlib.resources import files
+from types import SimpleNamespace
+
+from codebleu import bleu, dataflow_match, weighted_ngram_match
+from codebleu.parser import DFG, remove_comments_and_docstrings
+from tree_sitter import Node
+
+from harness.languages import syntax
+from harness.metrics.ngrams import overlap
+
+# The package's analysis is exponential in the depth of loops and cubic in the size of an assignment. These bounds
+# are several times any released function's, and do not depend on the machine's speed.
+_MOST_TOKENS = 3000
+_DEEPEST_TREE = 150
+_MOST_WORK = 300_000
+_LOOPS = ("for_statement", "enhanced_for_statement", "for_each_statement", "while_statement")
+# These make an edge for each pair of their variables. Python's make one list for each target, which is cheaper.
+_PAIR_COSTS = dict.fromkeys(["assignment_expression", "update_expression", "variable_declarator"], 1 / 4)
+_PAIR_COSTS |= {"postfix_unary_expression": 1 / 4, "assignment": 1 / 40, "augmented_assignment": 1 / 40}
+
+
+class _OrderedSet(dict[Hashable, None]):
+    def __init__(self, items: Iterable[Hashable] = ()) -> None:
+        super().__init__(dict.fromkeys(items))
+
+    def add(self, item: Hashable) -> None:
+        self[item] = None
+
+
+# The package lists a variable's parents in a set's order, which changes with PYTHONHASHSEED and changes the score.
+DFG.set = dataflow_match.set = _OrderedSet
+
+
+def counts(language: str, guess: list[str], gold: list[str]) -> list[float]:
+    """The two lengths, then matches and totals: four precisions, four recalls, subtrees, and data-flow edges."""
+    weights = {token: 1 if token in _keywords(language) else 0.2 for token in gold}
+    pairs = [bleu.modified_precision([gold], guess, n) for n in range(1, 5)]
+    pairs += [weighted_ngram_match.modified_recall([[gold, weights]], guess, n) for n in range(1, 5)]
+    (our_trees, our_edges), (their_trees, their_edges) = _structure(language, guess), _structure(language, gold)
+    pairs.append((sum(map(set(our_trees).__contains__, their_trees)), max(1, len(their_trees))))
+    pairs.append((overlap(our_edges, their_edges), len(their_edges)))
+    return [len(guess), len(gold), *(count for pair in pairs for count in pair)]
+
+
+@cache
+def _keywords(language: str) -> frozenset[str]:
+    return frozenset(files("codebleu").joinpath("keywords", f"{language}.txt").read_text(encoding="utf-8").split())
+
+
+def _structure(language: str, tokens: Sequence[str]) -> tuple[list[str], list[Hashable]]:
+    """The subtrees and the data-flow edges, from one parse."""
+    code = syntax.encoded(" ".join(tokens[:_MOST_TOKENS])).decode()
+    if language != "python":  # Python's is a no-op on one line, except that it differs between Python versions.
+        code = remove_comments_and_docstrings(code, language)
+    tree = syntax.parse(language, code)
+    branches, work = _survey(tree.root_node)
+    edges = []
+    if branches and work <= _MOST_WORK:
+        parser = SimpleNamespace(parse=lambda _: tree)
+        edges = dataflow_match.get_data_flow(code, [parser, dataflow_match.dfg_function[language]])
+    normal = dataflow_match.normalize_dataflow(edges)
+    return [str(node) for node in branches], [(name, relation, *parents) for name, relation, parents in normal]
+
+
+def _survey(root: Node) -> tuple[list[Node], float]:
+    """The root and every node with children, and the data-flow analysis's cost. No nodes if the tree is too deep."""
+    branches, work, stack = [], 0.0, [(root, 0, 1)]
+    while stack:
+        node, depth, repeats = stack.pop()
+        if depth > _DEEPEST_TREE:
+            return [], 0
+        branches.append(node)
+        repeats *= 2 if node.type in _LOOPS else 1
+        work += repeats * (node.child_count + _PAIR_COSTS.get(node.type, 0) * node.descendant_count**2)
+        stack += [(child, depth + 1, repeats) for child in node.children if child.child_count]
+    return branches, work

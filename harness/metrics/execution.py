@@ -1,0 +1,33 @@
+"""Computational accuracy (Lachaux et al., 2020): the share of functions that pass their published test script."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from harness.core import Statistics
+from harness.metrics.submission import Metric, Submission
+
+
+class ComputationalAccuracy(Metric):
+    executes = True
+
+    def __init__(self, retry: bool = True, candidates: int = 1) -> None:
+        self.retry, self.candidates = retry, candidates
+        self.name = "ca" + ("" if retry else "_without_retry") + (f"@{candidates}" if candidates > 1 else "")
+        self.description = f"Passes the published test script, {'with' if retry else 'without'} Java's type retry"
+        self.signature = f"ca|v:1|tests:transcoder|candidates:{candidates}|retry:{'yes' if retry else 'no'}"
+
+    def measure(self, submission: Submission) -> Sequence[Statistics]:
+        return [
+            [
+                int(
+                    any(
+                        each.outcome == "success" and (self.retry or not each.retried)
+                        for each in own[: self.candidates]
+                    )
+                )
+            ]
+            for own in submission.verdicts.values()
+        ]
+
+    def aggregate(self, statistics: Sequence[Statistics]) -> float:
+        return 100 * fmean(passed for (passed,) in statistics)

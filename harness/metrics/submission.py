@@ -1,0 +1,94 @@
+"""What metrics are given: predictions beside their examples, and the work on them that several metrics share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from harness.core import Candidates, ExecutionOptions, Split, Statistics, Task
+
+if TYPE_CHECKING:
+    from harness.execution.judge import Judge, Verdict
+
+
+class Metric(Protocol):
+    name: str
+    description: str
+    signature: str
+    """Equal for two scores only if they were computed the same way."""
+    executes: bool
+    """Whether it runs candidates, and so applies only to examples that have a test script."""
+
+    def measure(self, submission: "Submission") -> Sequence[Statistics]:
+        """One entry for each example that it applies to. No candidates means a missing prediction, which is wrong."""
+
+    def aggregate(self, statistics: Sequence[Statistics]) -> float:
+        """The score, from 0 to 100."""
+
+    def parts(self, statistics: Sequence[Statistics]) -> dict[str, float]:
+        """The scores that this one is made of."""
+        return {}
+
+
+@dataclass
+class Submission:
+    """Parsers and toolchains are imported on first use, so that summaries are scored without them."""
+
+    task: Task
+    split: Split
+    predictions: Sequence[Candidates]
+    execution: ExecutionOptions
+
+    @property
+    def target(self) -> str:
+        assert self.task.target
+        return self.task.target
+
+    @cached_property
+    def code(self) -> list[Candidates]:
+        from harness.languages import extract
+
+        return [[extract(self.target, reply) for reply in candidates] for candidates in self.predictions]
+
+    @cached_property
+    def token_pairs(self) -> list[tuple[list[str], list[str]]]:
+        """The best candidate and the reference. As in Ahmad et al., neither keeps Java's leading `public`."""
+        from harness.languages import as_tokens
+
+        def tokens(code: str) -> list[str]:
+            found = as_tokens(self.target, code)
+            return found[1:] if self.target == "java" and found[:1] == ["public"] else found
+
+        pairs = zip(self.code, self.split.examples, strict=True)
+        return [(tokens("".join(candidates[:1])), tokens(example.reference)) for candidates, example in pairs]
+
+    @cached_property
+    def judge(self) -> "Judge":
+        from harness.execution.judge import Judge
+
+        return Judge(self.target, self.execution)
+
+    @cached_property
+    def verdicts(self) -> dict[str, list["Verdict"]]:
+        """For each example with a script, those of its candidates up to the first success."""
+        from harness.execution.judge import Job, Verdict
+        from harness.languages import LANGUAGES, as_plain, as_tokens
+
+        jobs, copies = {}, set()
+        for example, candidates in zip(self.split.examples, self.code, strict=True):
+            if script := self.split.scripts.get(example.id):
+                reference = as_tokens(self.target, example.reference)
+                is_copy = [as_tokens(self.target, code) == reference for code in candidates]
+                if any(is_copy):
+                    copies.add(example.id)
+                sides = (self.task.language, example.source), (self.target, example.reference)
+                names = [name for side, code in sides for name in LANGUAGES[side].function_names(as_plain(side, code))]
+                to_run = candidates[: [*is_copy, True].index(True)]
+                jobs[example.id] = Job(script, [as_plain(self.target, code) for code in to_run], names)
+        verdicts = dict(zip(jobs, self.judge.judge(list(jobs.values())), strict=True))
+        for id, own in verdicts.items():
+            if id in copies and not any(verdict.outcome == "success" for verdict in own):
+                own.append(Verdict("success", identical=True, diagnostic="A copy of the reference; not run."))
+            elif not own:
+                own.append(Verdict("error", "Missing", "compilation", "no prediction", "There is no prediction."))
+        return verdicts

@@ -1,0 +1,64 @@
+"""One run, or one of its examples, for the terminal."""
+
+from rich.console import Group, RenderableType
+from rich.rule import Rule
+from rich.syntax import Syntax
+from rich.table import Table
+
+from harness.core import HarnessError, Task
+from harness.records import Run
+from harness.terminal import plain
+from harness_leaderboard.tables import add_row, text
+
+
+def render_run(run: Run) -> Table:
+    facts = {
+        "system": run.system,
+        "task": f"{run.task} {run.split}, {run.examples:,} examples",
+        "official": "yes" if run.official else "no",
+        "notes": "; ".join(run.notes),
+        **{name: f"{score:.2f} on {run.bases[name].examples:,} examples" for name, score in run.scores.items()},
+        **{f"{name} {part}": f"{score:.2f}" for name, parts in run.parts.items() for part, score in parts.items()},
+        "outcomes": ", ".join(f"{count} {outcome}" for outcome, count in (run.outcomes or {}).items()),
+        "settings": " ".join(f"{key}={value}" for key, value in run.settings.items()),
+        "trained on": ", ".join(f"{data.language} {data.split} {data.examples:,}" for data in run.training_data),
+        "versions": ", ".join(f"{name} {version}" for name, version in run.versions.items()),
+        "path": str(run.path),
+    }
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="cyan", no_wrap=True)
+    table.add_column(overflow="fold")
+    for name, value in facts.items():
+        if value:
+            add_row(table, [name, value])
+    return table
+
+
+def render_example(run: Run, task: Task, id: str) -> Group:
+    row = next((row for row in run.rows() if row["id"] == id), None)
+    if row is None:
+        raise HarnessError(f"{run.path} has no example {id!r}.")
+    candidates = [row["prediction"]] if isinstance(row["prediction"], str) else row["prediction"] or []
+    parts: list[RenderableType] = [
+        text("; ".join([f"{run.system} on {run.task} {run.split}: {id}", *run.notes]), "bold")
+    ]
+
+    def section(title: str, content: str, language: str | None = None) -> None:
+        if task.target and language:
+            from harness.languages import as_plain
+
+            content = as_plain(language, content)
+        lines = "\n".join(map(plain, content.expandtabs(4).split("\n")))
+        parts.append(Rule(text(title), align="left", style="dim"))
+        parts.append(Syntax(lines, language or "text", theme="ansi_dark", background_color="default", word_wrap=True))
+
+    section("Source", row["source"], task.language)
+    extracted = row.get("extracted")
+    if extracted is not None and extracted.strip() != candidates[0].strip():
+        section("Reply", candidates[0])
+    section("Candidate", "".join(candidates[:1]) if extracted is None else extracted, task.target)
+    section("Reference", row["reference"], task.target)
+    if "outcome" in row:
+        remarks = [row["outcome"], row["category"], row["retried"] and f"on the retry, after {row['first_outcome']}"]
+        section(f"Outcome: {', '.join(filter(None, remarks))}", row["diagnostic"])
+    return Group(*parts)

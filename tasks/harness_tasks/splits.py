@@ -1,0 +1,32 @@
+"""Any task's evaluation split. Translation's modules load parsers, so they are imported only for it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.core import Example, Split, Task
+from harness.stages import StageCache
+from harness_tasks.sources import Source
+from harness_tasks.summarization import Summaries, evaluation_split
+
+
+def load_split(task: Task, name: str, source: Source, cache_dir: Path) -> Split:
+    if not task.target:
+        return Summaries(source, StageCache(cache_dir)).split(task.language, name)
+    from harness_tasks.translation import translation_split
+
+    return translation_split(task, name, source, cache_dir)
+
+
+def given_split(task: Task, name: str, examples: Sequence[Example], origin: str) -> Split:
+    """From a user's references. They come with no test scripts."""
+    if task.target:
+        return Split(task.name, name, examples, origin, official=False)
+    prepared = [example._replace(reference=" ".join(example.reference.split())) for example in examples]
+    return evaluation_split(task.language, name, prepared, origin)
+
+
+def sample_translations() -> dict[str, dict[str, str]]:
+    """Python translations of the sample's problems, by the name that the demo shows."""
+    from harness_tasks import sample_problems
+
+    return {f"{name}-example": sample_problems.outputs(name) for name in ("careful", "hasty")}

@@ -1,0 +1,93 @@
+"""The splits of the translation tasks: TransCoder's parallel functions, and the scripts that test some of them."""
+
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Collection
+from pathlib import Path, PurePosixPath
+
+from harness.core import Example, HarnessError, Split, Task
+from harness.files import file_digest, read_lines
+from harness.terminal import log
+from harness_tasks import sample_problems
+from harness_tasks.catalog import SCRIPTS_ARCHIVE, TRANSCODER_FILES
+from harness_tasks.sources import Folder, Sample, Source
+
+_LARGEST_SCRIPT = 2**24
+
+
+def translation_split(task: Task, name: str, source: Source, cache_dir: Path) -> Split:
+    assert task.target
+    languages = task.language, task.target
+    if isinstance(source, Sample):
+        sources, references = map(sample_problems.functions, languages)
+        scripts, official, origin = sample_problems.scripts(task.target), False, source.origin
+    else:
+        paths = [_locate(f"transcoder_{name}.{language}.tok", source, cache_dir) for language in languages]
+        (sources, first), (references, second) = map(_functions, paths)
+        archive = _locate(SCRIPTS_ARCHIVE, source, cache_dir)
+        scripts, origin = _scripts(archive, task.target, references), str(archive.parent)
+        digests = first, second, file_digest(archive)
+        official = digests == tuple(TRANSCODER_FILES[path.name][1] for path in (*paths, archive))
+    if unpaired := sources.keys() ^ references.keys():
+        raise HarnessError(f"{origin} has {min(unpaired)!r} in only one of {' and '.join(languages)}.")
+    examples = [Example(id, code, references[id]) for id, code in sources.items()]
+    return Split(task.name, name, examples, origin, official, notes=source.notes, scripts=scripts)
+
+
+def _locate(name: str, source: Source, cache_dir: Path) -> Path:
+    if isinstance(source, Folder):
+        for path in (source.path / "transcoder" / name, source.path / name):
+            if path.exists():
+                return path
+        raise HarnessError(f"{source.path} has no transcoder/{name}. Without --data-dir, it is downloaded.")
+    return _download(name, cache_dir / "transcoder")
+
+
+def _download(name: str, folder: Path) -> Path:
+    import pooch
+
+    url, digest = TRANSCODER_FILES[name]
+    if not (folder / name).exists():
+        log(f"Downloading {url}")
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{digest}", fname=name, path=folder))
+    except (OSError, ValueError) as error:
+        raise HarnessError(
+            f"Cannot download {url} ({' '.join(str(error).split())[:200]}). Connect to the network, or download it "
+            f"elsewhere and pass --data-dir with the file as transcoder/{name}."
+        ) from error
+
+
+def _functions(path: Path) -> tuple[dict[str, str], str]:
+    """By id, and the digest of the file as it would be without a byte-order mark, CRLF or empty rows."""
+    functions, digest = {}, hashlib.sha256()
+    for number, line in enumerate(read_lines(path), 1):
+        if line.isspace():
+            continue
+        id, bar, code = (part.strip() for part in line.partition("|"))
+        if not bar or id in functions:
+            raise HarnessError(f"{path}, line {number}: expected a new id, a bar and a function.")
+        functions[id] = code
+        digest.update(line.rstrip("\n").encode() + b"\n")
+    if not functions:
+        raise HarnessError(f"{path} holds no functions.")
+    return functions, digest.hexdigest()
+
+
+def _scripts(archive: Path, language: str, ids: Collection[str]) -> dict[str, str]:
+    scripts = {}
+    try:
+        with zipfile.ZipFile(archive) as files:
+            for member in files.infolist():
+                path = PurePosixPath(member.filename)
+                if path.parent.name == language and path.stem in ids:
+                    if member.file_size > _LARGEST_SCRIPT:
+                        raise ValueError(f"{path} is past the limit of {_LARGEST_SCRIPT:,} bytes")
+                    scripts[path.stem] = files.read(member).decode("utf-8-sig").replace("\r\n", "\n")
+                    if "TOFILL" not in scripts[path.stem]:
+                        raise ValueError(f"{path} has no TOFILL line")
+    except (zipfile.BadZipFile, zlib.error, ValueError) as error:
+        raise HarnessError(f"Cannot read {archive}: {error}.") from error
+    return scripts
