@@ -24,14 +24,17 @@ class Entry(NamedTuple):
 
 def entry(id: Any, prediction: Any, place: str) -> Entry:
     """Checks one id and prediction, as JSON or Python gave them."""
-    if isinstance(id, float) and id.is_integer():
-        id = int(id)
-    if isinstance(id, bool) or not isinstance(id, str | int | None):
-        raise HarnessError(f"{place}: the id must be text or a whole number.")
+    if isinstance(id, bool) or not isinstance(id, str | int | float | None):
+        raise HarnessError(f"{place}: the id must be text or a number.")
     candidates = [prediction] if isinstance(prediction, str) else [] if prediction is None else prediction
     if not isinstance(candidates, list | tuple) or not all(isinstance(text, str) for text in candidates):
         raise HarnessError(f"{place}: the prediction must be text, or a ranked list of texts.")
-    return Entry(None if id is None else str(id).strip(), list(candidates))
+    return Entry(None if id is None else _id(str(id)), list(candidates))
+
+
+def _id(text: str) -> str:
+    """Spreadsheets and data frames write 7 as 7.0."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", text.strip())
 
 
 def read_entries(path: Path) -> list[Entry]:
@@ -55,7 +58,7 @@ def read_entries(path: Path) -> list[Entry]:
     for separator, pattern in _KEYED_LINES.items():
         if mostly(pattern):
             cells = (line.partition(separator) for _, line in filled)
-            return [Entry(id.strip(), [text.strip()]) for id, _, text in cells]
+            return [Entry(_id(id), [text.strip()]) for id, _, text in cells]
     return [Entry(None, [line.removesuffix("\n")]) for line in lines]
 
 
@@ -100,7 +103,7 @@ def _csv_entries(lines: Sequence[str], header: int, separator: str, columns: lis
                 continue
             if len(row) != len(columns):
                 raise csv.Error(f"{len(row)} cells under {len(columns)} columns")
-            yield Entry(row[columns.index("id")].strip(), _ranked(row[columns.index("prediction")]))
+            yield Entry(_id(row[columns.index("id")]), _ranked(row[columns.index("prediction")]))
     except csv.Error as error:
         raise HarnessError(
             f"{path}, line {header + reader.line_num}: {error}. "
@@ -149,6 +152,11 @@ def align(
 
 def _numbered(entries: Sequence[Entry], ids: Sequence[str], wanted: int, origin: str) -> list[Entry]:
     """Gives ids by position. Blank lines are empty predictions, except for surplus ones at the end."""
+    starts = (re.match(r"\W*(\w*)", "".join(texts[:1])) for _, texts in entries)
+    if 2 * sum(bool(start and start[1] == id) for start, id in zip(starts, ids, strict=False)) > len(entries):
+        raise HarnessError(
+            f"The lines of {origin} start with ids. Put a tab after each id, or add the header id,prediction."
+        )
     for count in (len(ids), wanted):
         if _filled(entries) <= count <= len(entries):
             return [Entry(id, texts) for id, (_, texts) in zip(ids[:count], entries, strict=False)]

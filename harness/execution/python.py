@@ -1,7 +1,6 @@
 """Python candidates run in forks of a worker that has already made the customary imports."""
 
 import builtins
-import inspect
 import linecache
 import math
 import os
@@ -59,7 +58,7 @@ def _customary_names() -> dict[str, Any]:
 def _run(program: str, names: dict[str, Any]) -> None:
     """In the sandbox."""
     sys.stdin, sys.stdout = os.fdopen(0, closefd=False), os.fdopen(1, "w", errors="replace", closefd=False)
-    sys.setrecursionlimit(1000 + len(inspect.stack(0)))
+    sys.setrecursionlimit(1000 + len(list(traceback.walk_stack(sys._getframe()))))
     random.seed(0)
     write = partial(os.write, os.dup(1))
     # The script keeps the built-ins and the output as they are now, whatever the candidate rebinds.

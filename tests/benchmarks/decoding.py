@@ -22,7 +22,7 @@ STEPS, BEAM = 20, 10
 def main():
     hardware = Hardware.detect()
     parser = common.arguments(__doc__)
-    parser.add_argument("--examples", type=int, default=3072 if hardware.on_gpu else 32)
+    parser.add_argument("--examples", type=int, default=3072 if hardware.on_gpu else 96)
     options = parser.parse_args()
     vocabulary, pool = common.load(options, ["javascript"], "test")
     sources = [pool.sources[row] for row in pool.sample(options.examples)["javascript"]]

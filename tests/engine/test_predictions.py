@@ -18,7 +18,7 @@ FILES = {
     "trimmed.output": "0\tAdds é, twice .\n\n1\n2\ta | b\u2028c\n",
     "bars.tok": "0 | Adds é, twice .\n1 |\n2 | a | b\u2028c\n",
     "lines.txt": "Adds é, twice .\n\na | b\u2028c\n",
-    "commas.csv": 'id,prediction\n0,"Adds é, twice ."\n1,\n,\n2,a | b\u2028c\n',
+    "commas.csv": 'id,prediction\n0,"Adds é, twice ."\n1.0,\n,\n2,a | b\u2028c\n',
     "titled.CSV": "My outputs\n\nPrediction;Note;ID\nAdds é, twice .;x;0\n;y;1\na | b\u2028c;z;2\n",
     "headed.tsv": "id\tprediction\n0\tAdds é, twice .\n1\t\n2\ta | b\u2028c\n",
     "rows.jsonl": '{"id": 0, "prediction": "Adds é, twice ."}\n\n{"ID": "1", "Prediction": [""]}\n'
@@ -72,6 +72,9 @@ def test_ranked_candidates(tmp_path):
         ("a.txt", "My outputs\n0\ta\n1\tb\n2\tc\n", r"unknown \('My outputs'\)"),
         ("a.txt", "a\nb\n", "2 predictions without ids, but the split has 3"),
         ("a.txt", "title\na\nb\nc\n", "4 predictions without ids"),
+        ("a.txt", "0,a\n1,b\n2,c\n", "start with ids"),
+        ("a.txt", '"0";"a"\n"1";"b"\n"2";"c"\n', "start with ids"),
+        ("a.txt", "0 a\n1 b\n2 c\n", "start with ids"),
         ("a.txt", "", "no predictions"),
         ("a.txt", "0\ta\n".encode("utf-16"), "not UTF-8"),
         ("a.txt", "0\ta\n".encode("utf-16-le"), "not UTF-8"),
@@ -85,7 +88,7 @@ def test_ranked_candidates(tmp_path):
         ("a.csv", "id,prediction\n0,a, b\n", "line 2: 3 cells under 2 columns"),
         ("a.csv", 'id,prediction\n0,"a\n1,b\n2,c\n', "line 4: unexpected end"),
     ],
-    ids=range(19),
+    ids=lambda value: repr(value)[:24],
 )
 def test_bad_files_are_refused_with_the_cause(tmp_path, name, content, message):
     with pytest.raises(HarnessError, match=message):

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 _GROUP = 64
+_CPU_ROWS = 16
 
 
 class Decoding(Protocol):
@@ -50,9 +51,8 @@ def beam_search(decoding: Decoding, examples: int, search: Search, device: torch
     finished, top_ended = torch.zeros_like(rows), torch.zeros_like(rows, dtype=torch.bool)
 
     for length in range(1, search.steps + 1):
-        log_probs = decoding.step(live[:, :, length - 1].flatten()).log_softmax(1, dtype=torch.float32)
-        _constrain(log_probs, live[:, :, :length].flatten(0, 1), search)
-        gains, pieces = _top(log_probs, beam)
+        logits = decoding.step(live[:, :, length - 1].flatten())
+        gains, pieces = _continuations(logits, live[:, :, :length].flatten(0, 1), search)
         scores, chosen = (scores[:, :, None] + gains.view(len(rows), beam, -1)).flatten(1).topk(beam)
         parents = chosen // gains.shape[1]
         live = live.take_along_dim(parents[:, :, None], dim=1)
@@ -83,6 +83,17 @@ def beam_search(decoding: Decoding, examples: int, search: Search, device: torch
             )
         decoding.reorder(parents, kept)
     return results
+
+
+def _continuations(logits: Tensor, history: Tensor, search: Search) -> tuple[Tensor, Tensor]:
+    """Each hypothesis's best next log-probabilities and pieces. On a CPU, a few rows at a time stay in its cache."""
+    rows, parts = len(logits) if logits.is_cuda else _CPU_ROWS, []
+    for some, their_history in zip(logits.split(rows), history.split(rows), strict=True):
+        log_probs = some.log_softmax(1, dtype=torch.float32)
+        _constrain(log_probs, their_history, search)
+        parts.append(_top(log_probs, search.beam))
+    gains, pieces = zip(*parts, strict=True)
+    return torch.cat(gains), torch.cat(pieces)
 
 
 def _constrain(log_probs: Tensor, history: Tensor, search: Search) -> None:
