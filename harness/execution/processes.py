@@ -1,6 +1,7 @@
 """A confined child of a worker, and the watch that holds it to its limits."""
 
 import os
+import re
 import resource
 import select
 import shutil
@@ -25,6 +26,7 @@ SYSTEM_LIBRARIES = tuple(map(Path, ["/lib", "/lib64", "/usr/lib", "/usr/lib64", 
 
 _POLL_SECONDS = 0.02
 _KEPT_OUTPUT = 16_384
+_CHILD_KILLED = re.compile(r"\S+: fatal error: Killed signal")
 _PARENT = os.getppid()
 
 
@@ -143,9 +145,9 @@ class Process:
             )
         if exceeded:
             self.kill()
-        elif self.status == -signal.SIGKILL:
-            raise HarnessError("A candidate was killed from outside, probably for want of memory. Use fewer --workers.")
         stdout, stderr = map(_text, self._outputs)
+        if not exceeded and (self.status == -signal.SIGKILL or (self.policy.may_fork and _CHILD_KILLED.match(stderr))):
+            raise HarnessError("A process was killed from outside, probably for want of memory. Use fewer --workers.")
         return Ending(stdout, stderr, exceeded or self._excess(), self.status, self._spent - start)
 
     def _cpu_seconds(self) -> float:
@@ -206,7 +208,7 @@ def _set_limits(limits: Limits, policy: Policy) -> None:
         hard = resource.getrlimit(kind)[1]
         cap = cap if hard == resource.RLIM_INFINITY else min(cap, hard)
         try:
-            resource.setrlimit(kind, (cap, cap))
+            resource.setrlimit(kind, (cap - (kind == resource.RLIMIT_CPU), cap))  # So that SIGXCPU comes first.
         except (OSError, ValueError):  # macOS refuses some, and has no sandbox anyway.
             if policy.sandboxed:
                 raise

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Protocol
 
-from harness.languages import cpp, java, python, replies, tokens
+from harness.languages import cpp, java, python, replies, syntax, tokens
 from harness.languages.errors import Rule
 
 LONGEST_CANDIDATE = 50_000
@@ -43,11 +43,14 @@ LANGUAGES: dict[str, Language] = {"java": java, "python": python, "cpp": cpp}
 
 def extract(language: str, reply: str) -> str:
     """The code in a system's output, still tokenized if it was."""
-    text, syntax = replies.without_model_markup(reply)[:LONGEST_CANDIDATE], LANGUAGES[language]
-    if block := replies.best_block(text, syntax.FENCES, syntax.function_names):
+    text, rules = replies.without_model_markup(reply)[:LONGEST_CANDIDATE], LANGUAGES[language]
+    # Only text that is not already code is searched, so no guess can damage a well-formed candidate.
+    if tokens.is_tokenized(text) or not syntax.parse(language, replies.tidy(text)).root_node.has_error:
+        return replies.tidy(text)
+    if block := replies.best_block(text, rules.FENCES, rules.function_names):
         return block
-    if not tokens.is_tokenized(text) and (start := syntax.CODE_START.search(text)):
-        text = syntax.without_closing_prose(text[start.start() :])
+    if start := rules.CODE_START.search(text):
+        text = rules.without_closing_prose(text[start.start() :])
     return replies.tidy(text)
 
 

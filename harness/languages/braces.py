@@ -15,9 +15,9 @@ _DECLARATION = r"(?:[\w:.<>,\[\]*&]+[ \t]+){1,12}[*&]*\w+[ \t]*"
 
 
 def code_start(openers: str) -> re.Pattern[str]:
-    """A line that opens with one of these, or that is a function's head or a variable's declaration."""
-    head = rf"{_DECLARATION}\([^\n`]{{0,400}}(?:[,(;{{}}]|\)[ \t]*\n\s*\{{)[ \t]*(?://.*)?$"
-    return re.compile(rf"^[ \t]*+(?://|/\*|{openers}|{head}|{_DECLARATION}[=;\[][^\n`]*(?<=[;{{])$)", re.MULTILINE)
+    """A line that opens with one of these, begins a function's head, or ends as only code does."""
+    head = rf"{_DECLARATION}\([^\n`]{{0,400}}(?:[,(]|\)[ \t]*\n\s*\{{|\{{.*)"
+    return re.compile(rf"^[ \t]*+(?://|/\*|{openers}|(?:{head}|[^\n`]*[;{{])[ \t]*(?://.*)?$)", re.MULTILINE)
 
 
 def lex(code: str) -> list[str]:

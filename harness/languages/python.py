@@ -11,7 +11,8 @@ from harness.languages.syntax import Function, field, listed
 
 FENCES: tuple[str, ...] = ("python", "python3", "py")
 _OPENERS = (
-    r"def \w+ *\(|class \w+ *[:(]|import [\w.]+(?:$| as |,|;| *#)|from [\w.]+ import |@\w|#|\w+(?:, *\w+)* *= *\S"
+    r"def \w+ *\(|class \w+ *[:(]|import [\w.]+(?:$| as |,|;| *#)|from [\w.]+ import |@\w|#|[\w.]+(?:, *\w+)* *= *\S"
+    r"|[\w.]+\(.*\)$"
 )
 CODE_START = re.compile(rf"^[ \t]*+(?:{_OPENERS})", re.MULTILINE)
 ERROR_RULES = [

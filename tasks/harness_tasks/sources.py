@@ -10,7 +10,6 @@ from pydantic import BaseModel, ValidationError
 
 from harness.core import HarnessError
 from harness.files import file_digest, read_lines
-from harness.terminal import log
 from harness_tasks import sample
 from harness_tasks.catalog import LANGUAGES
 
@@ -50,7 +49,6 @@ class Hub:
     def read(self, language: str, split: str) -> Iterator[Pair]:
         import datasets
 
-        log(f"Getting {language} {split} from {self.origin}")
         try:
             rows = datasets.load_dataset(self.origin, language, split=split.replace("valid", "validation"))
         except OSError as error:

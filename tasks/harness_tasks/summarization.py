@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from harness.core import Example, HarnessError, Split, Stage, Workspace, known
 from harness.stages import StageCache
+from harness.terminal import log
 from harness_tasks.catalog import EVALUATION_SPLITS, LANGUAGES, OFFICIAL_SPLITS, OFFICIAL_TRAIN_ROWS
 from harness_tasks.sources import Source
 
@@ -44,6 +45,7 @@ class Summaries:
             return []
 
         def prepare(work: Workspace) -> None:
+            log(f"Reading {language} {name} from {self._source.origin}", "dim")
             with (work.folder / "pairs.tsv").open("w", encoding="utf-8") as file:
                 file.writelines(f"{code}\t{summary}\n" for code, summary in self._source.read(language, name))
 

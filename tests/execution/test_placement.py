@@ -28,6 +28,8 @@ CORRECT = {
         "from functools import cache\nTEN = 10\n@cache\ndef f(n: int) -> int:\n    return n and n % TEN + f(n // TEN)",
         "def f(n):\n    return n and pow(n, 1, 10) + f(floor(np.floor_divide(n, 10))) + len(deque())",
         "    def f(n):\n        return sum(map(int, str(n)))",
+        'def f(n):\n    """Use:\n```python\ndef g(): pass\n```\n"""\n    return sum(map(int, str(n)))',
+        "TEN: int = 5\n\nTEN += 5\n\ndef f(n):\n    return n and n % TEN + f(n // TEN)",
         "f = lambda n: sum(map(int, str(n)))",
     ],
     "java": [
@@ -49,6 +51,9 @@ CORRECT = {
     "cpp": [
         JAVA,
         JAVA.replace("f(", "index("),
+        "int\nf(int n) {\n  int t = 0;\n  for (; n; n /= 10) t += n % 10;\n  return t;\n}",
+        "Like so:\nint ten[1] = {10}; // The base.\n"
+        "int f(int n)\n{\n  return n ? n % *ten + f(n / *ten) : 0;\n}\nDone.",
         "int min(int n) { return n == 0 ? 0 : min(n % 10, 9) + min(n / 10); }",
         f"```cpp\n#include <iostream>\nusing namespace std;\nint f(int);\n{JAVA}\nint main() {{ cout << f(3); }}\n```",
         f"The translation is:\n\n{JAVA}\n\nDon't forget to test it.",

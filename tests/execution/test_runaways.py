@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.core import HarnessError
 from harness_tasks import sample_problems
 from tests.execution.candidates import ALL, doing, outcomes
 
@@ -85,6 +86,13 @@ def test_a_sleeper_is_stopped_by_the_wall_clock(judge, tmp_path, language):
     (verdict,) = judge(language, doing(language, action), wall_factor=2)
     assert (verdict.outcome, verdict.category) == ("timeout", "WallTime")
     assert not (tmp_path / "cache" / "verdicts").exists()
+
+
+def test_a_candidate_killed_by_the_machine_gets_no_verdict(judge):
+    with pytest.raises(HarnessError, match="killed from outside"):
+        judge("python", doing("python", "os.kill(os.getpid(), 9)"), sandboxed=False)
+    suicide = "signal.pthread_kill(threading.get_ident(), 9)"
+    assert outcomes(judge("python", doing("python", suicide))) == ["error"]
 
 
 def test_rigged_comparisons_and_macros_do_not_pass(judge):

@@ -9,6 +9,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from harness.core import Split, Stage, Workspace
+from harness.terminal import log
 
 _LONGEST = 512
 _CHARACTERS_READ = 64 * _LONGEST
@@ -66,6 +67,7 @@ def tokenized(work: Workspace, backbone: Stage, split: Split) -> tuple[Ragged, R
     """A split's sources and references, from the cache."""
 
     def build(work: Workspace) -> None:
+        log(f"Tokenizing {split.language} {split.name}", "dim")
         vocabulary = Vocabulary(work.need(backbone))
         for side in ("source", "reference"):
             pieces = vocabulary.encode([getattr(example, side) for example in split.examples])
