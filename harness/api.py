@@ -206,7 +206,7 @@ def _references(path: Path) -> list[Example]:
     for row, (id, texts) in enumerate(entries):
         id = str(row) if id is None else id
         if id in examples or len(texts) != 1 or not texts[0].strip():
-            raise HarnessError(f"{path} must have exactly one reference for each id, and for {id[:40]!r} it does not.")
+            raise HarnessError(f"{path} must have exactly one reference for each id, and for {id[:120]!r} it does not.")
         examples[id] = Example(id, "", texts[0].strip())
     if not examples:
         raise HarnessError(f"{path} holds no references.")

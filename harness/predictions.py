@@ -172,5 +172,5 @@ def _filled(entries: Sequence[Entry]) -> int:
 
 
 def _some(ids: Iterable[str], most: int = 5) -> str:
-    shown = [repr(id[:40]) for id, _ in zip(ids, range(most + 1), strict=False)]
+    shown = [repr(id[:120]) for id, _ in zip(ids, range(most + 1), strict=False)]
     return ", ".join(shown[:most]) + (", ..." if len(shown) > most else "")

@@ -1,16 +1,16 @@
-"""CodeBLEU's counts for one pair, from the `codebleu` package's own pieces."""
+"""CodeBLEU's counts for one pair, with the `codebleu` package's keywords and data-flow analysis."""
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from importlib.resources import files
 from types import SimpleNamespace
 
-from codebleu import bleu, dataflow_match, weighted_ngram_match
+from codebleu import dataflow_match
 from codebleu.parser import DFG, remove_comments_and_docstrings
 from tree_sitter import Node
 
 from harness.languages import syntax
-from harness.metrics.ngrams import overlap
+from harness.metrics.ngrams import ngrams, overlap
 
 # The package's analysis is exponential in the depth of loops and cubic in the size of an assignment. These bounds
 # are several times any released function's, and do not depend on the machine's speed.
@@ -37,9 +37,17 @@ DFG.set = dataflow_match.set = _OrderedSet
 
 def counts(language: str, guess: list[str], gold: list[str]) -> list[float]:
     """The two lengths, then matches and totals: four precisions, four recalls, subtrees, and data-flow edges."""
-    weights = {token: 1 if token in _keywords(language) else 0.2 for token in gold}
-    pairs = [bleu.modified_precision([gold], guess, n) for n in range(1, 5)]
-    pairs += [weighted_ngram_match.modified_recall([[gold, weights]], guess, n) for n in range(1, 5)]
+    matches = [overlap(ngrams(guess, n), ngrams(gold, n)) for n in range(1, 5)]
+    precisions, recalls = (
+        [(found, max(1, len(side) - shorter)) for shorter, found in enumerate(matches)] for side in (guess, gold)
+    )
+    # In the unigram recall, a keyword weighs 1 and any other token 0.2.
+    our_keywords, their_keywords = ([token for token in side if token in _keywords(language)] for side in (guess, gold))
+    weighted = (
+        (matches[0] + 4 * overlap(our_keywords, their_keywords)) / 5,
+        max(1, (len(gold) + 4 * len(their_keywords)) / 5),
+    )
+    pairs: list[tuple[float, float]] = [*precisions, weighted, *recalls[1:]]
     (our_trees, our_edges), (their_trees, their_edges) = _structure(language, guess), _structure(language, gold)
     pairs.append((sum(map(set(our_trees).__contains__, their_trees)), max(1, len(their_trees))))
     pairs.append((overlap(our_edges, their_edges), len(their_edges)))

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from statistics import fmean
 
 from harness.core import Statistics
 from harness.metrics.ngrams import brevity_penalty_exponent
 from harness.metrics.submission import Metric, Submission
+
+_PAIRS_TO_REPAY_A_PROCESS = 200
 
 
 class CodeBleu(Metric):
@@ -16,9 +19,16 @@ class CodeBleu(Metric):
     executes = False
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
+        from loky import ProcessPoolExecutor, cpu_count  # Unlike multiprocessing, it does not rerun a user's script.
+
         from harness.metrics.code_structure import counts
 
-        return [counts(submission.target, guess, gold) for guess, gold in submission.token_pairs]
+        count, pairs = partial(counts, submission.target), submission.token_pairs
+        processes = min(cpu_count(), len(pairs) // _PAIRS_TO_REPAY_A_PROCESS)
+        if processes < 2:
+            return [count(*pair) for pair in pairs]
+        with ProcessPoolExecutor(processes) as pool:
+            return list(pool.map(count, *zip(*pairs, strict=True), chunksize=16))
 
     def aggregate(self, statistics: Sequence[Statistics]) -> float:
         return fmean(self.parts(statistics).values())
