@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import platformdirs
 
 from harness import records, runner
-from harness.core import Example, ExecutionOptions, HarnessError, Split, Task, known
+from harness.core import ExecutionOptions, HarnessError, Split, Task, known
 from harness.metrics import METRICS
 from harness.metrics.submission import Metric
-from harness.predictions import Entry, align, entry, is_for, read_entries
+from harness.predictions import Entry, align, entry, is_for, read_entries, read_references
 from harness.records import Run
 from harness.scoring import Evaluation
 from harness.stages import StageCache
@@ -94,7 +94,7 @@ def score(
     if references is None:
         examples = load_split(chosen, split, data_source(data_dir), cache)
     else:
-        examples = given_split(chosen, split, _references(_path(references)), str(references))
+        examples = given_split(chosen, split, read_references(_path(references)), str(references))
     scripted = examples.scripted()
     if scripted and is_for(entries, [example.id for example in scripted], limit):
         examples = examples.part(scripted, f"only the {len(scripted):,} functions with test scripts")
@@ -196,18 +196,3 @@ def _entries(predictions: Predictions) -> tuple[str, list[Entry]]:
     if isinstance(predictions, Mapping):
         return "predictions", [entry(id, value, f"predictions[{id!r}]") for id, value in predictions.items()]
     return "predictions", [entry(None, value, f"predictions[{row}]") for row, value in enumerate(predictions)]
-
-
-def _references(path: Path) -> list[Example]:
-    entries = read_entries(path)
-    while entries and entries[-1].id is None and not entries[-1].candidates[0].strip():
-        entries.pop()
-    examples = {}
-    for row, (id, texts) in enumerate(entries):
-        id = str(row) if id is None else id
-        if id in examples or len(texts) != 1 or not texts[0].strip():
-            raise HarnessError(f"{path} must have exactly one reference for each id, and for {id[:120]!r} it does not.")
-        examples[id] = Example(id, "", texts[0].strip())
-    if not examples:
-        raise HarnessError(f"{path} holds no references.")
-    return list(examples.values())

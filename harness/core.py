@@ -23,6 +23,11 @@ class HarnessError(Exception):
     """A fault that the user can mend. The message names the cause and, where there is one, the remedy."""
 
 
+def one_line(message: object) -> str:
+    """For quoting a library's or a program's message in one of ours."""
+    return " ".join(str(message).split())
+
+
 def known(name: str, names: Collection[str], kind: str) -> str:
     """Returns `name` if it is one of `names`, and otherwise refuses it with the nearest one."""
     if name in names:

@@ -1,14 +1,16 @@
-"""Reading users' text files, and writing files that are either whole or absent."""
+"""Reading users' text files, and writing files and folders that are either whole or absent."""
 
 import gzip
 import hashlib
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
+
+from filelock import FileLock, Timeout
 
 from harness.core import HarnessError
 
@@ -48,3 +50,32 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def draft_of(folder: Path) -> Path:
+    return folder.with_suffix(".partial")
+
+
+def build_once(folder: Path, build: Callable[[Path], None], on_wait: Callable[[], None] = lambda: None) -> None:
+    """Unless the folder exists, fills its draft under a lock and renames it. An interrupted draft is kept."""
+    if folder.is_dir():
+        return
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    lock, draft = FileLock(folder.with_suffix(".lock")), draft_of(folder)
+    try:
+        held = lock.acquire(blocking=False)
+    except Timeout:
+        on_wait()
+        held = lock.acquire()
+    with held:
+        if folder.is_dir():
+            return
+        draft.mkdir(exist_ok=True)
+        build(draft)
+        for path in draft.rglob("*"):  # A power cut must not leave a published folder of empty files.
+            if path.is_file():
+                with path.open("r+b") as file:
+                    os.fsync(file.fileno())
+        draft.rename(folder)
+        for scratch in folder.glob(".*"):  # Checkpoints go only once nothing can need them.
+            scratch.unlink()

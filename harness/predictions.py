@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.core import Candidates, HarnessError
+from harness.core import Candidates, Example, HarnessError
 from harness.files import LONGEST_LINE, read_lines
 
 LARGEST_FILE = 2**29
@@ -60,6 +60,21 @@ def read_entries(path: Path) -> list[Entry]:
             cells = (line.partition(separator) for _, line in filled)
             return [Entry(_id(id), [text.strip()]) for id, _, text in cells]
     return [Entry(None, [line.removesuffix("\n")]) for line in lines]
+
+
+def read_references(path: Path) -> list[Example]:
+    entries = read_entries(path)
+    if entries and entries[0].id is None:
+        del entries[_filled(entries) :]
+    examples = {}
+    for row, (id, texts) in enumerate(entries):
+        id = str(row) if id is None else id
+        if id in examples or len(texts) != 1 or not texts[0].strip():
+            raise HarnessError(f"{path} must have exactly one reference for each id, and for {id[:120]!r} it does not.")
+        examples[id] = Example(id, "", texts[0].strip())
+    if not examples:
+        raise HarnessError(f"{path} holds no references.")
+    return list(examples.values())
 
 
 def _read(path: Path) -> Iterator[str]:

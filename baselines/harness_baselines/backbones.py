@@ -8,7 +8,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from harness.core import HarnessError, Split, Stage, Workspace
+from harness.core import HarnessError, Split, Stage, Workspace, one_line
 from harness.files import file_digest
 
 FAMILY = ("roberta", "xlm-roberta")
@@ -58,7 +58,7 @@ def pretrained_backbone(name: str) -> Backbone:
 
 
 def unavailable(name: str, error: Exception) -> HarnessError:
-    cause = " ".join(str(error).split())[:200]
+    cause = one_line(error)[:200]
     return HarnessError(
         f"Cannot load the backbone {name} ({cause}). Check the name and the network, or download the model "
         "elsewhere and pass --set backbone=FOLDER. --preset tiny needs no model."

@@ -1,7 +1,6 @@
 """Verdicts for candidates: placed in their scripts, run on all cores, and cached by content."""
 
 import json
-import os
 import signal
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -12,8 +11,9 @@ from pathlib import Path
 from typing import Literal
 
 import psutil
+from loky import cpu_count
 
-from harness.core import ExecutionOptions, fingerprint
+from harness.core import ExecutionOptions, fingerprint, one_line
 from harness.execution import sandbox
 from harness.execution.cpp import Cpp
 from harness.execution.jvm import Jvm
@@ -91,8 +91,8 @@ class Judge:
     @contextmanager
     def _threads(self) -> Iterator[ThreadPoolExecutor]:
         """Each thread drives one worker, which starts when the thread first has something to run."""
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        threads = ThreadPoolExecutor(self.options.workers or max(1, min(cores, psutil.virtual_memory().total >> 31)))
+        workers = self.options.workers or max(1, min(cpu_count(), psutil.virtual_memory().total >> 31))
+        threads = ThreadPoolExecutor(workers)
         self._closing = False
         try:
             yield threads
@@ -117,7 +117,7 @@ class Judge:
         proof = LANGUAGES[self.language].reference_program(_PROOFS[self.language])
         verdict = self._verdict(worker.execute(proof, proof))
         if verdict.outcome != "success":
-            fault = " ".join(verdict.diagnostic.split())[-400:]
+            fault = one_line(verdict.diagnostic)[-400:]
             raise ToolchainError(f"{self.toolchain.version} cannot run a correct program: {fault}")
         return worker
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from harness.core import one_line
 from harness.execution.limits import Limits
 from harness.execution.processes import Ending, Process
 from harness.execution.toolchain import Execution, ToolchainError, built_once, find, output_of, policy
@@ -67,13 +68,13 @@ class Jvm:
         ending = server.watch(self._policy.limits.compile_seconds)
         if ending.status is not None:
             server.close()
-            raise ToolchainError(f"The JVM does not start: {' '.join((ending.stdout + ending.stderr).split())[:300]}")
+            raise ToolchainError(f"The JVM does not start: {one_line(ending.stdout + ending.stderr)[:300]}")
         return server
 
     def execute(self, program: str, seconds: float, extend: Callable[[], float] | None) -> Execution:
         compiler = self._compiler = self._compiler or self._start("harness.Compiler", "-XX:TieredStopAtLevel=1")
         compiler.put({"Main.java": program.encode(errors="replace")})
-        compiler.request("")
+        compiler.request()
         ending = compiler.watch(self._policy.limits.compile_seconds)
         classes = {path.name: path.read_bytes() for path in compiler.scratch.glob("*.class")}
         if ending.status is not None:
@@ -84,7 +85,7 @@ class Jvm:
 
         runner = self._runners.pop() if self._runners else self._start("harness.Runner")
         runner.put(classes)
-        runner.request("")
+        runner.request()
         ending = runner.watch(seconds, extend)
         if may_taint(list(classes.values()), ending) or ending.exceeded or self._runners:
             runner.close()

@@ -19,7 +19,7 @@ from typing import NoReturn, Self
 import psutil
 
 from harness.core import HarnessError
-from harness.execution import sandbox
+from harness.execution import sandbox, seccomp
 from harness.execution.limits import Limits
 
 SYSTEM_LIBRARIES = tuple(map(Path, ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom"]))
@@ -76,13 +76,14 @@ class Process:
             self._socket.shutdown(socket.SHUT_WR)
         self.status: int | None = None
         self._spent = 0.0
+        self._rules = seccomp.common_rules(policy.may_fork) if policy.sandboxed else b""  # Cached, so not in the fork.
         self.pid = os.fork()
         if not self.pid:
             self._become(target, theirs.fileno())
         theirs.close()
 
     def _become(self, target: Sequence[str] | Callable[[], None], standard_input: int) -> NoReturn:
-        policy, limits, status = self.policy, self.policy.limits, 1
+        policy, status = self.policy, 1
         try:
             os.setsid()
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -91,9 +92,9 @@ class Process:
                 os.dup2(os.open(self._folder / str(stream), os.O_WRONLY | os.O_APPEND), stream)
             os.closerange(3, 1024)
             os.chdir(self.scratch)
-            _set_limits(limits, policy)
+            _set_limits(policy)
             if policy.sandboxed:
-                sandbox.confine([*SYSTEM_LIBRARIES, *policy.readable], self.scratch, policy.may_fork)
+                sandbox.confine([*SYSTEM_LIBRARIES, *policy.readable], self.scratch, self._rules)
             if callable(target):
                 os.environ.clear()
                 target()
@@ -112,11 +113,11 @@ class Process:
         for name, content in files.items():
             (self.scratch / name).write_bytes(content)
 
-    def request(self, line: str) -> None:
+    def request(self) -> None:
         for output in self._outputs:
             os.ftruncate(output, 0)
         with suppress(OSError):  # A server that has died is found by the watch.
-            self._socket.sendall(line.encode() + b"\n")
+            self._socket.sendall(b"\n")
 
     def watch(self, seconds: float, extend: Callable[[], float] | None = None) -> Ending:
         """Waits for an answer or the end. At `seconds` of CPU time, `extend` is asked once for a new limit."""
@@ -194,7 +195,8 @@ class Process:
         self.close()
 
 
-def _set_limits(limits: Limits, policy: Policy) -> None:
+def _set_limits(policy: Policy) -> None:
+    limits = policy.limits
     caps = {
         resource.RLIMIT_AS: limits.memory,
         resource.RLIMIT_FSIZE: limits.file_size,

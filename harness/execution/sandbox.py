@@ -10,6 +10,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from harness.execution import seccomp
+
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_FILE, _MAKE_FILE, _TRUNCATE = (
     1 << bit for bit in (0, 1, 2, 3, 5, 8, 14)
@@ -24,8 +26,6 @@ def obstacle() -> str | None:
     """Why this machine can have no sandbox."""
     if sys.platform != "linux":
         return "it needs Linux"
-    from harness.execution import seccomp
-
     if platform.machine() not in seccomp.ARCHITECTURES:
         return f"it does not support {platform.machine()}"
     if _landlock_version() < 1:
@@ -33,9 +33,7 @@ def obstacle() -> str | None:
     return None
 
 
-def confine(readable: Iterable[Path], scratch: Path, may_fork: bool) -> None:
-    from harness.execution import seccomp
-
+def confine(readable: Iterable[Path], scratch: Path, common_rules: bytes) -> None:
     _checked(_libc.prctl(_PR_SET_NO_NEW_PRIVS, *_longs(1, 0, 0, 0)))
     _restrict_files(readable, scratch)
     # Root keeps its user id and loses every capability; with no new privileges, exec brings none back.
@@ -43,7 +41,7 @@ def confine(readable: Iterable[Path], scratch: Path, may_fork: bool) -> None:
     _checked(_libc.syscall(seccomp.number("capset"), header, bytes(24)))
     _checked(_libc.prctl(_PR_SET_PDEATHSIG, *_longs(signal.SIGKILL)))
     _libc.personality(_ADDR_NO_RANDOMIZE)  # So that C++ that reads stray memory reads the same each time.
-    rules = seccomp.program(os.getpid(), may_fork)
+    rules = seccomp.program(os.getpid(), common_rules)
     buffer = ctypes.create_string_buffer(rules)
     _checked(_libc.prctl(_PR_SET_SECCOMP, *_longs(2), struct.pack("HP", len(rules) // 8, ctypes.addressof(buffer))))
 

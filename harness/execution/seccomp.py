@@ -63,8 +63,8 @@ def common_rules(may_fork: bool) -> bytes:
     return b"".join(_call(name, then) for name, then in rules.items())
 
 
-def program(pid: int, may_fork: bool) -> bytes:
+def program(pid: int, common: bytes) -> bytes:
     architecture = _instruction(_LOAD, 4) + _instruction(_EQUALS, ARCHITECTURES[platform.machine()][1], 1) + _DENY
     # A process may signal itself, as abort() does. SIGKILL is left to mean that the machine ran out of memory.
     signals = _call("tgkill", _argument(0, [pid], _argument(2, [signal.SIGKILL], _DENY, otherwise=_ALLOW)))
-    return architecture + _instruction(_LOAD, 0) + signals + common_rules(may_fork) + _DENY
+    return architecture + _instruction(_LOAD, 0) + signals + common + _DENY

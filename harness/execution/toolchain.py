@@ -7,11 +7,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from filelock import FileLock
-
-from harness.core import HarnessError, fingerprint
+from harness.core import HarnessError, fingerprint, one_line
 from harness.execution.limits import Limits
 from harness.execution.processes import Ending, Policy
+from harness.files import build_once
 
 
 class ToolchainError(HarnessError):
@@ -56,18 +55,11 @@ def output_of(*command: str | Path) -> str:
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ToolchainError(f"{command[0]} does not work: {error}.") from error
     if result.returncode:
-        raise ToolchainError(f"{command[0]} does not work: {' '.join(result.stderr.split())[:300]}.")
+        raise ToolchainError(f"{command[0]} does not work: {one_line(result.stderr)[:300]}.")
     return result.stdout + result.stderr
 
 
 def built_once(cache_dir: Path, identity: Sequence[str], build: Callable[[Path], None]) -> Path:
     folder = cache_dir.resolve() / "toolchains" / fingerprint(identity)[:20]
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not folder.is_dir():
-            draft = folder.with_suffix(".partial")
-            shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir()
-            build(draft)
-            draft.rename(folder)
+    build_once(folder, build)
     return folder

@@ -45,8 +45,9 @@ def extract(language: str, reply: str) -> str:
     """The code in a system's output, still tokenized if it was."""
     text, rules = replies.without_model_markup(reply)[:LONGEST_CANDIDATE], LANGUAGES[language]
     # Only text that is not already code is searched, so no guess can damage a well-formed candidate.
-    if tokens.is_tokenized(text) or not syntax.parse(language, replies.tidy(text)).root_node.has_error:
-        return replies.tidy(text)
+    whole = replies.tidy(text)
+    if tokens.is_tokenized(text) or not syntax.parse(language, whole).root_node.has_error:
+        return whole
     if block := replies.best_block(text, rules.FENCES, rules.function_names):
         return block
     if start := rules.CODE_START.search(text):

@@ -86,7 +86,7 @@ def _functions(body: Node | None, owners: tuple[str, ...] = (), static: bool = T
             name = field(declarator, "declarator")
             if name != "main" and name.isidentifier():
                 own = static or "static" in map(syntax.text, node.children)
-                yield Function(node, name, _arity(declarator), owners, own, syntax.identifiers(node))
+                yield Function(node, name, _arity(declarator), owners, own)
 
 
 def function_names(code: str) -> list[str]:

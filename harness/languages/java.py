@@ -73,7 +73,7 @@ def _functions(body: Node | None, owners: tuple[str, ...] = ()) -> Iterator[Func
             yield from _functions(node.child_by_field_name("body"), (*owners, name))
         elif node.type == "method_declaration" and name != "main":
             count = len(listed(node.child_by_field_name("parameters")))
-            yield Function(node, name, range(count, count + 1), owners, _is_static(node), syntax.identifiers(node))
+            yield Function(node, name, range(count, count + 1), owners, _is_static(node))
 
 
 def _is_static(node: Node) -> bool:
@@ -99,18 +99,19 @@ def _place(code: str, names: Collection[str], arguments: int) -> _Placed:
     """The candidate becomes a nested class, so its functions keep their names and clash with none of the script's."""
     imports, source = "".join(_HEADER.findall(code)), _wrapped(code)
     root = syntax.parse("java", source).root_node
-    entry = syntax.entry_function(list(_functions(root)), names, arguments)
+    functions = list(_functions(root))
+    entry = syntax.entry_function(functions, names, arguments)
     if entry is None or not entry.owners:
         return _Placed(imports, source, f"new {_CANDIDATE}().{braces.first_call(braces.lex(code))}", None)
 
     members = listed(root.children[0].child_by_field_name("body"))
     bare = entry.owners == (_CANDIDATE,)
     # Bare code that mixes static and other members, or has a class for its entry, gets `static` where it lacks it.
-    mixed = bare and any(function.static for function in _functions(root) if function.owners == entry.owners)
+    mixed = bare and any(function.static for function in functions if function.owners == entry.owners)
     kinds = (*_CLASSES, "method_declaration", "field_declaration") if mixed else () if bare else _CLASSES
-    edits = [(node.start_byte,) * 2 + ("static ",) for node in members if node.type in kinds and not _is_static(node)]
     mains = [node for node in syntax.descendants(root, "method_declaration") if field(node, "name") == "main"]
-    edits = [edit for edit in edits if edit[0] not in {node.start_byte for node in mains}]
+    lacking = [node for node in members if node.type in kinds and not _is_static(node) and node not in mains]
+    edits = [(node.start_byte, node.start_byte, "static ") for node in lacking]
     edits += [(node.start_byte, node.end_byte, "") for node in mains if not root.has_error]
     owner = ".".join(entry.owners)
     call = f"{owner}.{entry.name}" if entry.static else f"new {owner}().{entry.name}"

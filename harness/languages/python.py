@@ -113,7 +113,7 @@ def _functions(body: Node | None, owners: tuple[str, ...] = ()) -> Iterator[Func
             required = sum(each.type in ("identifier", "typed_parameter") for each in parameters)
             most = 99 if any("splat" in each.type for each in parameters) else len(parameters)
             arity = range(required - bound, most - bound + 1)
-            yield Function(node, name, arity, owners, not bound, syntax.identifiers(node))
+            yield Function(node, name, arity, owners, not bound)
 
 
 def function_names(code: str) -> list[str]:

@@ -70,17 +70,14 @@ class Function:
     owners: tuple[str, ...]
     """The classes or namespaces around it, outermost first."""
     static: bool
-    uses: frozenset[str]
-
-
-def identifiers(node: Node) -> frozenset[str]:
-    return frozenset(map(text, descendants(node, "identifier", "field_identifier")))
 
 
 def entry_function(functions: Sequence[Function], names: Collection[str], arguments: int) -> Function | None:
     """The function that the test should call: by its name and arity, then the one that no other uses."""
     likely = {_plain(name) for name in (*names, "f_gold", "f_filled")}
-    used = {name for function in functions for name in function.uses if name != function.name}
+    used: set[str] = set()
+    for function in functions:
+        used |= set(map(text, descendants(function.node, "identifier", "field_identifier"))) - {function.name}
 
     def merit(function: Function) -> tuple[bool, ...]:
         named, fits = _plain(function.name) in likely, arguments in function.arity

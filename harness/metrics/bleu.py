@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from harness.core import Statistics
-from harness.metrics.ngrams import brevity_penalty_exponent, ngrams, overlap
+from harness.metrics.ngrams import brevity_penalty_exponent, ngram_matches
 from harness.metrics.submission import Metric, Submission
 
 
@@ -20,9 +20,8 @@ class Bleu(Metric):
         rows = []
         for guess, gold in submission.token_pairs:
             rows.append([len(guess), len(gold)])
-            for n in range(1, 5):
-                ours = ngrams(guess, n)
-                rows[-1] += [overlap(ours, ngrams(gold, n)), len(ours)]
+            for shorter, matches in enumerate(ngram_matches(guess, gold)):
+                rows[-1] += [matches, max(0, len(guess) - shorter)]
         return rows
 
     def aggregate(self, statistics: Sequence[Statistics]) -> float:

@@ -10,7 +10,7 @@ from codebleu.parser import DFG, remove_comments_and_docstrings
 from tree_sitter import Node
 
 from harness.languages import syntax
-from harness.metrics.ngrams import ngrams, overlap
+from harness.metrics.ngrams import ngram_matches, overlap
 
 # The package's analysis is exponential in the depth of loops and cubic in the size of an assignment. These bounds
 # are several times any released function's, and do not depend on the machine's speed.
@@ -37,7 +37,7 @@ DFG.set = dataflow_match.set = _OrderedSet
 
 def counts(language: str, guess: list[str], gold: list[str]) -> list[float]:
     """The two lengths, then matches and totals: four precisions, four recalls, subtrees, and data-flow edges."""
-    matches = [overlap(ngrams(guess, n), ngrams(gold, n)) for n in range(1, 5)]
+    matches = ngram_matches(guess, gold)
     precisions, recalls = (
         [(found, max(1, len(side) - shorter)) for shorter, found in enumerate(matches)] for side in (guess, gold)
     )

@@ -17,17 +17,11 @@ class ComputationalAccuracy(Metric):
         self.signature = f"ca|v:1|tests:transcoder|candidates:{candidates}|retry:{'yes' if retry else 'no'}"
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
-        return [
-            [
-                int(
-                    any(
-                        each.outcome == "success" and (self.retry or not each.retried)
-                        for each in own[: self.candidates]
-                    )
-                )
-            ]
-            for own in submission.verdicts.values()
-        ]
+        rows = []
+        for verdicts in submission.verdicts.values():
+            counted = (each for each in verdicts[: self.candidates] if self.retry or not each.retried)
+            rows.append([int(any(each.outcome == "success" for each in counted))])
+        return rows
 
     def aggregate(self, statistics: Sequence[Statistics]) -> float:
         return 100 * fmean(passed for (passed,) in statistics)

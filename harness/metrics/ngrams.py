@@ -21,5 +21,10 @@ def overlap(guess: Sequence[Hashable], gold: Sequence[Hashable]) -> int:
     return matches
 
 
+def ngram_matches(guess: Sequence[str], gold: Sequence[str]) -> list[int]:
+    """For orders 1 to 4."""
+    return [overlap(ngrams(guess, n), ngrams(gold, n)) for n in range(1, 5)]
+
+
 def brevity_penalty_exponent(guess_length: float, gold_length: float) -> float:
     return min(0, 1 - gold_length / guess_length)

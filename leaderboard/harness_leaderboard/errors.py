@@ -38,14 +38,13 @@ class Breakdown:
 
 def render_errors(runs: Sequence[Run], most_subtypes: int) -> Group:
     breakdowns = [Breakdown.of(run) for run in runs]
-    labels = [f"{run.system}\n{run.task} {run.split}" for run in runs]
     counts: dict[tuple[str, ...], list[int]] = defaultdict(lambda: [0] * len(runs))
     for column, breakdown in enumerate(breakdowns):
         for key, count in breakdown.subtypes.items():
             for depth in (1, 2, 3):
                 counts[key[:depth]][column] += count
 
-    outcomes = _table("Outcome", labels)
+    outcomes = _table("Outcome", runs)
     for outcome in OUTCOMES:
         _add(outcomes, outcome, (each.outcomes[outcome] for each in breakdowns))
         if outcome == "success":
@@ -53,7 +52,7 @@ def render_errors(runs: Sequence[Run], most_subtypes: int) -> Group:
             _add(outcomes, "  on the retry", (each.retried for each in breakdowns), "dim")
     _add(outcomes, "total", (each.outcomes.total() for each in breakdowns), "bold")
 
-    categories, subtypes = _table("Error category", labels), _table("Sub-type", labels)
+    categories, subtypes = _table("Error category", runs), _table("Sub-type", runs)
     for phase in PHASES:
         _add(categories, phase, counts[phase,], "bold")
         for category in _children(counts, (phase,)):
@@ -73,11 +72,11 @@ def _children(counts: Mapping[tuple[str, ...], list[int]], parent: tuple[str, ..
     return sorted((key for key in counts if key[:-1] == parent), key=lambda key: (-sum(counts[key]), key))
 
 
-def _table(title: str, labels: Sequence[str]) -> Table:
+def _table(title: str, runs: Sequence[Run]) -> Table:
     table = new_table()
     table.add_column(title, overflow="fold")
-    for label in labels:
-        table.add_column(Group(*map(text, label.rsplit("\n", 1))), justify="right", overflow="fold")
+    for run in runs:
+        table.add_column(Group(text(run.system), text(f"{run.task} {run.split}")), justify="right", overflow="fold")
     return table
 
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
 
-from harness.core import HarnessError
+from harness.core import HarnessError, one_line
 from harness.files import file_digest, read_lines
 from harness_tasks import sample
 from harness_tasks.catalog import LANGUAGES
@@ -66,7 +66,7 @@ class Hub:
         return f"{self.origin} is reachable"
 
     def _unreachable(self, error: OSError) -> HarnessError:
-        cause = " ".join(str(error).split())[:200]
+        cause = one_line(error)[:200]
         return HarnessError(
             f"Cannot get {self.origin} from the Hugging Face hub ({cause}). Connect to the network, or pass "
             "--data-dir with CodeXGLUE's files as codexglue/LANGUAGE/SPLIT.jsonl. `harness demo` needs neither."

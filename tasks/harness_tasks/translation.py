@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
-from harness.core import Example, HarnessError, Split, Task
+from harness.core import Example, HarnessError, Split, Task, one_line
 from harness.files import file_digest, read_lines
 from harness.terminal import log
 from harness_tasks import sample_problems
@@ -55,7 +55,7 @@ def _download(name: str, folder: Path) -> Path:
         return Path(pooch.retrieve(url, f"sha256:{digest}", fname=name, path=folder))
     except (OSError, ValueError) as error:
         raise HarnessError(
-            f"Cannot download {url} ({' '.join(str(error).split())[:200]}). Connect to the network, or download it "
+            f"Cannot download {url} ({one_line(error)[:200]}). Connect to the network, or download it "
             f"elsewhere and pass --data-dir with the file as transcoder/{name}."
         ) from error
 
