@@ -83,6 +83,7 @@ class Task:
     metrics: tuple[str, ...]
     target: str | None = None
     """The language to translate into; None for summarization."""
+    has_train_split: bool = True
 
 
 @dataclass(frozen=True)
@@ -238,6 +239,8 @@ class Plan:
     sampled: bool = False
     """Whether an example's candidates are independent samples, rather than ranked."""
     notes: Sequence[str] = ()
+    heading: str = "Plan"
+    """Printed above the stages."""
     on_device: bool = True
     """Whether `predict` runs a model in this process."""
     training_data: Sequence[Mapping[str, Any]] = ()

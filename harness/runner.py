@@ -68,7 +68,7 @@ class Experiment:
     def build(self) -> None:
         self.run.path.parent.mkdir(parents=True, exist_ok=True)  # A bad folder should not cost a day's training.
         pending = [stage for stage in self.stages if not self.cache.is_cached(stage)]
-        log("Plan", "bold")
+        log(self.plan.heading, "bold")
         for stage in self.stages:
             log(f"  {self.cache.state(stage):<12}{stage.name}", None if stage in pending else "dim")
         if warning := self.plan.warning(pending):

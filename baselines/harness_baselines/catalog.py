@@ -1,13 +1,25 @@
 """The systems by name. A system's module is imported only when it is run."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from harness.core import HarnessError, System, Task, known
 from harness.plugins import find_plugin, installed
-from harness_baselines.entries import ANY, BOTH_WAYS, ONE_WAY, PRESETS, SUMMARIES, TRANSLATIONS, Entry, Scope, resolved
+from harness_baselines.entries import (
+    ANY,
+    BOTH_WAYS,
+    PRESETS,
+    SUMMARIES,
+    SUPERVISED,
+    TRANSLATIONS,
+    Entry,
+    Scope,
+    one_way,
+    resolved,
+)
 
 
 class NoBackbone(HarnessError):
@@ -17,6 +29,13 @@ class NoBackbone(HarnessError):
 def _summarizer(graph: str, settings: str, description: str, **given: Any) -> Entry:
     parts = "labs.summarization:Lab", f"systems.{graph}", f"settings.summarization:{settings}"
     return Entry(SUMMARIES, *parts, description, given)
+
+
+def _supervised(name: str, settings: str, description: str) -> Entry:
+    """It summarizes, and also learns from pairs of functions."""
+    parts = "translators.parallel:ParallelLab", f"translators.parallel:{name}", f"settings.parallel:Parallel{settings}"
+    translating = Entry(SUPERVISED, *parts, description)
+    return replace(_summarizer(f"{name}:{name}", settings, description), scope=SUPERVISED, translating=translating)
 
 
 def _full(settings: str, description: str, **given: Any) -> Entry:
@@ -53,10 +72,8 @@ SYSTEMS = {
         "advfusion:advfusion", "AdvFusionSettings", "Language adapters, fused first with each example's own one muted"
     ),
     "fusion": _summarizer("fusion:fusion", "FusionSettings", "The same adapters and phases, with nothing muted"),
-    "task-adapter": _summarizer(
-        "task_adapter:task_adapter", "AdapterSettings", "One adapter, trained on the target language"
-    ),
-    "lora": _summarizer("lora:lora", "LoraSettings", "Low-rank updates, trained on the target language"),
+    "task-adapter": _supervised("task_adapter", "AdapterSettings", "One adapter, trained on the task itself"),
+    "lora": _supervised("lora", "LoraSettings", "Low-rank updates, trained on the task itself"),
     "codebert": _full("EncoderSettings", "The whole model, fine-tuned on the target language"),
     "polyglot": _summarizer(
         "full:polyglot", "MultilingualSettings", "The whole model, fine-tuned on all six languages"
@@ -90,7 +107,7 @@ SYSTEMS = {
         "settings.transcoder:TransCoderSettings",
         "The released TransCoder that was pretrained by deobfuscation",
     ),
-    "rules": _modelless(ONE_WAY, "rules", "Java to Python by rules on the syntax tree"),
+    "rules": _modelless(one_way("java", "python"), "rules", "Java to Python by rules on the syntax tree"),
     "constant": _modelless(SUMMARIES, "constant", "A floor: one summary for every function"),
     "name": _modelless(SUMMARIES, "name", "A floor: a sentence made from the function's name"),
     "retrieval": _modelless(
@@ -141,7 +158,7 @@ def find_system(name: str) -> tuple[str, Entry]:
         from harness_baselines.exported import Exported
 
         export = Exported.load(Path(name).expanduser())
-        scope = BOTH_WAYS if export.translates else SUMMARIES
+        scope = one_way(*export.direction) if export.direction else BOTH_WAYS if export.translates else SUMMARIES
         return export.name, _untrained(scope, export.plan, "exported:ExportedSettings", "", **export.decoding)
     hub_name = f" For a hub model, write hf:{name}." if "/" in name else ""
     try:
@@ -150,8 +167,8 @@ def find_system(name: str) -> tuple[str, Entry]:
         raise HarnessError(f"{error}{hub_name}") from None
 
 
-def create_system(name: str, task: Task, preset: str, changes: Mapping[str, Any], seed: int) -> System:
-    """Checks every choice, and downloads nothing."""
+def create_system(name: str, task: Task, preset: str | None, changes: Mapping[str, Any], seed: int) -> System:
+    """Checks every choice, and downloads nothing. With no preset, a system that trains gets the machine's."""
     from harness_baselines.configured import ConfiguredSystem
 
     if name in PREFIXES:
@@ -159,10 +176,23 @@ def create_system(name: str, task: Task, preset: str, changes: Mapping[str, Any]
     name, entry = find_system(name)
     if not entry.scope.fits(task):
         raise HarnessError(f"{name} {entry.scope.refusal}, so it cannot do {task.name}.")
+    entry = entry.on(task)
+    preset, reason = (preset, "") if preset is not None else _default_preset(entry)
     unchanged = entry.preset(known(preset, PRESETS, "preset"))
     if not 0 <= seed < 2**32:
         raise HarnessError(f"The seed must be from 0 to {2**32 - 1}.")
     chosen = entry.preset(preset, changes)
     if getattr(chosen, "backbone", None) == "":
         raise NoBackbone(f"{name} has no checkpoint on the hub. Pass --set backbone=FOLDER, in transformers' format.")
-    return ConfiguredSystem(name, resolved(entry.lab), resolved(entry.graph), preset, unchanged, chosen, seed)
+    return ConfiguredSystem(name, resolved(entry.lab), resolved(entry.graph), preset, unchanged, chosen, seed, reason)
+
+
+def _default_preset(entry: Entry) -> tuple[str, str]:
+    """With the reason for it."""
+    if not entry.trains:
+        return "paper", ""
+    from harness_baselines.modeling.hardware import has_gpu
+
+    if has_gpu():
+        return "paper", "as there is a GPU"
+    return "small", "as there is no GPU; --preset paper has the paper's sizes"

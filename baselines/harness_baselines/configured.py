@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from harness.core import DEFAULT_SEED, Corpus, Plan, Stage, Task, fingerprint
+from harness.core import DEFAULT_SEED, Corpus, HarnessError, Plan, Stage, Task, fingerprint
 from harness_baselines.settings import Settings, TrainingSettings
 
 S = TypeVar("S", bound=Settings)
@@ -42,6 +42,8 @@ class ConfiguredSystem:
     unchanged: Settings
     chosen: Settings
     seed: int
+    preset_reason: str = ""
+    """Why it has this preset, if the user chose none."""
 
     @property
     def settings(self) -> Mapping[str, Any]:
@@ -62,7 +64,14 @@ class ConfiguredSystem:
         return notes + ([] if self.seed == DEFAULT_SEED else [f"seed {self.seed}"])
 
     def plan(self, task: Task, corpus: Corpus) -> Plan:
-        return replace(self.graph(self.lab(self.chosen, self.seed, corpus, task)), warning=self._warning)
+        lab = self.lab(self.chosen, self.seed, corpus, task)
+        if not isinstance(self.chosen, TrainingSettings):
+            return self.graph(lab)
+        for key in lab.unused:
+            if getattr(self.chosen, key, None) != getattr(self.unchanged, key, None):
+                raise HarnessError(f"The setting {key} has no effect with the backbone {self.chosen.backbone}.")
+        heading = ", ".join(filter(None, [f"Plan with the {self.preset} preset", self.preset_reason]))
+        return replace(self.graph(lab), heading=heading, warning=self._warning)
 
     def _warning(self, pending: Sequence[Stage]) -> str | None:
         operations = sum(stage.operations for stage in pending)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from harness.core import HarnessError, Task, known
+from harness.core import HarnessError, Task, known, language_title
 
 if TYPE_CHECKING:
     from harness_baselines.settings import Settings
 
 PRESETS = {
     "paper": "CodeBERT or PLBART at the paper's sizes; for a GPU",
-    "small": "distilroberta-base or bart-base and few steps; under 45 minutes on two cores",
+    "small": "SmolLM2-135M, or another small backbone, and few steps; under 45 minutes on two cores",
     "tiny": "a shrunken random model that downloads nothing; about a minute",
 }
 
@@ -20,13 +20,22 @@ PRESETS = {
 class Scope(NamedTuple):
     fits: Callable[[Task], bool]
     refusal: str
+    direction: tuple[str, str] | None = None
+    """Of a system that translates in only one, which may be a user's own."""
+
+
+def one_way(language: str, target: str) -> Scope:
+    refusal = f"translates {language_title(language)} into {language_title(target)}"
+    return Scope(lambda task: (task.language, task.target) == (language, target), refusal, (language, target))
 
 
 ANY = Scope(lambda task: True, "")
 SUMMARIES = Scope(lambda task: not task.target, "summarizes code, as the tasks that end in -summ ask")
 TRANSLATIONS = Scope(lambda task: bool(task.target), "translates code")
 BOTH_WAYS = Scope(lambda task: {task.language, task.target} == {"java", "python"}, "translates between Java and Python")
-ONE_WAY = Scope(lambda task: (task.language, task.target) == ("java", "python"), "translates Java into Python")
+SUPERVISED = Scope(
+    lambda task: task.has_train_split, "learns from a task's train split, such as your own pairs of functions"
+)
 
 
 @dataclass(frozen=True)
@@ -40,10 +49,15 @@ class Entry:
     description: str
     given: Mapping[str, Any] = field(default_factory=dict)
     """Settings that its name stands for, unless a preset has others."""
+    translating: "Entry | None" = None
+    """What takes its place on a translation task."""
+
+    def on(self, task: Task) -> "Entry":
+        return self.translating if task.target and self.translating else self
 
     @property
     def trains(self) -> bool:
-        return self.lab.startswith("labs")
+        return self.lab != "configured:Job"
 
     @property
     def setting_names(self) -> list[str]:

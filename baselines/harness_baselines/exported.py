@@ -35,6 +35,8 @@ class Exported(BaseModel):
     system: str
     task: str
     translates: bool
+    direction: tuple[str, str] | None = None
+    """Of a translator that learned from pairs, and so only that one."""
     settings: dict[str, Any]
     notes: list[str]
     training_data: list[DataRecord]
@@ -67,9 +69,11 @@ class Exported(BaseModel):
                 raise HarnessError(f"{self.path / name} is missing or damaged. Copy the folder again.")
         beam, precision, model = job.settings.beam, job.settings.precision, self.path / "model"
         if self.translates:
-            lengths = self.settings["length"], self.settings["output_length"]
-            recipe = recipes.Translating(route(job.task, self.system == "sumgen"), *lengths, beam, precision)
-            plan = labs.plan("translating:predict", recipe, model)
+            names = ("source_length", "target_length") if self.direction else ("length", "output_length")
+            length, output_length = (self.settings[name] for name in names)
+            languages = route(job.task, self.system == "sumgen")
+            recipe = recipes.Translating(languages, length, output_length, beam, precision)
+            plan = labs.plan("translating:predict", recipe, self.path / "backbone", model)
         else:
             summarizing = recipes.Summarizing(job.task.language, beam, precision)
             plan = labs.plan("prediction:predict", summarizing, self.path / "backbone", model)
@@ -92,8 +96,11 @@ def export(run: Run, cache: StageCache, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}.") as scratch:
         draft = Path(scratch, "export")
         shutil.copytree(model, draft / "model", ignore=shutil.ignore_patterns("stage.json", SIZES))
-        if not run.target:  # Only adapters need the backbone's weights. The others need its tokenizer.
-            unused = [] if (model / "adapters").exists() else ["*.safetensors"]
+        adapted = (model / "adapters").exists()
+        if (
+            adapted or not run.target
+        ):  # Only adapters need the backbone's weights. Other summarizers need its tokenizer.
+            unused = [] if adapted else ["*.safetensors"]
             shutil.copytree(backbone, draft / "backbone", ignore=shutil.ignore_patterns("stage.json", SIZES, *unused))
         files = sorted(path for path in draft.rglob("*") if path.is_file())
         record = Exported(
@@ -101,6 +108,7 @@ def export(run: Run, cache: StageCache, folder: Path) -> None:
             system=run.system,
             task=run.task,
             translates=bool(run.target),
+            direction=(run.language, run.target) if run.target and "target_length" in run.settings else None,
             settings=run.settings,
             notes=[note for note in run.notes if not note.startswith("first ")],  # That one is of --limit.
             training_data=run.training_data,

@@ -1,11 +1,20 @@
 """What each kind of stage needs to know. A recipe is part of its stage's key, so it holds nothing else."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, Literal
 
 ENGLISH = "english"
 
 Trained = Literal["encoder", "adapter", "lora", "fusion"]
+
+
+_IN_KEY_IF_SET = {"optional": True}
+"""Marks a field whose addition must leave the keys of trained stages as they were."""
+
+
+def key(recipe: Any) -> dict[str, Any]:
+    unset = {each.name for each in fields(recipe) if each.metadata and getattr(recipe, each.name) is None}
+    return {name: value for name, value in asdict(recipe).items() if name not in unset}
 
 
 @dataclass(frozen=True)
@@ -67,7 +76,7 @@ class Architecture:
     decoder_layers: int
     decoder_feed_forward: int
     dropout: float
-    kind: Literal["codexglue", "recurrent", "encoder-decoder"] = "codexglue"
+    kind: Literal["codexglue", "recurrent", "encoder-decoder", "decoder-only"] = "codexglue"
     hidden_size: int = 0
     """Of a model that is trained from scratch, and has only its backbone's tokenizer."""
     encoder_layers: int = 0
@@ -80,6 +89,14 @@ class LowRank:
 
 
 @dataclass(frozen=True)
+class Adaptation:
+    """What trains in a frozen, decoder-only translator: an adapter, or LoRA."""
+
+    reduction_factor: int | None = None
+    low_rank: LowRank | None = None
+
+
+@dataclass(frozen=True)
 class Muting:
     how: Literal["drop", "zero"]
     adapter: str | None
@@ -89,7 +106,7 @@ class Muting:
 @dataclass(frozen=True)
 class FineTuning:
     trains: Trained
-    """The decoder always trains too."""
+    """A new decoder trains too."""
     architecture: Architecture
     schedule: Schedule
     valid_beam: int | None
@@ -97,6 +114,7 @@ class FineTuning:
     reduction_factor: int | None = None
     muting: Muting | None = None
     low_rank: LowRank | None = None
+    adapter_name: str | None = field(default=None, kw_only=True, metadata=_IN_KEY_IF_SET)
 
 
 @dataclass(frozen=True)
@@ -115,6 +133,7 @@ class Translation:
     dropout: float
     label_smoothing: float
     schedule: Schedule
+    adaptation: Adaptation | None = field(default=None, kw_only=True, metadata=_IN_KEY_IF_SET)
 
 
 @dataclass(frozen=True)
@@ -136,6 +155,14 @@ class BackTranslation(Translation):
     """Steps whose sources are made through a summary."""
     summary_length: int
     generated_length: int
+    output_length: int
+    valid_beam: int
+
+
+@dataclass(frozen=True)
+class Parallel(Translation):
+    languages: tuple[str, str]
+    source_length: int
     output_length: int
     valid_beam: int
 

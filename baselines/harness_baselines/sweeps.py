@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from harness_baselines.catalog import SYSTEMS
-from harness_baselines.entries import SUMMARIES
+from harness_baselines.entries import SUMMARIES, SUPERVISED
 
 _SUMMARIES = [f"{language}-summ" for language in ("ruby", "javascript", "go", "python", "java", "php")]
 _TRANSLATIONS = ["java-to-python", "python-to-java"]
@@ -21,7 +21,7 @@ class Grid(NamedTuple):
 SWEEPS = {
     "summarization": Grid(
         "AdvFusion's Table 4, and lora",
-        [name for name, entry in SYSTEMS.items() if entry.trains and entry.scope is SUMMARIES],
+        [name for name, entry in SYSTEMS.items() if entry.trains and entry.scope in (SUMMARIES, SUPERVISED)],
         _SUMMARIES,
     ),
     "adapters": Grid("AdvFusion's Tables 2 and 3", ["codebert", "task-adapter", "fusion", "advfusion"], _SUMMARIES),

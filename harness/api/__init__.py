@@ -18,6 +18,7 @@ if TYPE_CHECKING:
         attention,
         compare,
         details,
+        error_summary,
         errors,
         find_run,
         leaderboard,
@@ -44,7 +45,9 @@ _NAMES = {
     "harness.api.measuring": "EVALUATE_MODULE evaluate_metric",
     "harness.api.names": "listing",
     "harness.api.outputs": "score",
-    "harness.api.reports": "attention compare details errors find_run leaderboard load_runs render_attention",
+    "harness.api.reports": (
+        "attention compare details error_summary errors find_run leaderboard load_runs render_attention"
+    ),
     "harness.api.running": "current_team run",
     "harness.api.sweeps": "sweep",
     "harness.api.translation": "contamination corpora import_corpus probe",

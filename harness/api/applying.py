@@ -77,6 +77,8 @@ def apply(
 def _task(entry: Entry, language: str, target: str | None) -> Task:
     summarizing = Task(f"{language}-summ", language, "", ())
     translations = {task.target: task for task in TASKS.values() if task.language == language and task.target}
+    if (direction := entry.scope.direction) and direction[0] == language:
+        translations.setdefault(direction[1], Task("-to-".join(direction), language, "", (), direction[1]))
     if target and not translations:
         raise HarnessError(f"Only Java, Python and C++ can be translated, and this is {language_title(language)}.")
     if target:

@@ -72,6 +72,12 @@ def errors(*runs: RunLike, subtypes: int = 5, runs_dir: Location = "runs") -> "E
     return Errors.of([find_run(run, runs_dir) for run in runs], subtypes)
 
 
+def error_summary(run: Run) -> "RenderableType":
+    from harness_leaderboard.errors import Breakdown
+
+    return Breakdown.of(run, run.rows()).summary()
+
+
 def details(run: Run, id: str | None = None) -> "RenderableType":
     from harness_leaderboard.details import render_example, render_run
 

@@ -14,7 +14,7 @@ from harness.scoring import Evaluation
 from harness.stages import StageCache
 from harness.terminal import stderr
 from harness_baselines.catalog import create_system
-from harness_tasks.sources import Source
+from harness_tasks.sources import Sample, Source
 from harness_tasks.splits import load_split
 from harness_tasks.training_data import TrainingData
 
@@ -26,7 +26,7 @@ class Request:
     system: str
     task: str
     split: str
-    preset: str
+    preset: str | None
     settings: Mapping[str, Any]
     limit: int | None
     seed: int
@@ -77,16 +77,22 @@ def run(
     task: Location,
     *,
     split: str = "test",
-    preset: str = "paper",
+    preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
     limit: int | None = None,
     seed: int = DEFAULT_SEED,
     metrics: Iterable[str] | None = None,
+    demo: bool = False,
     data_dir: Location | Source | None = None,
     runs_dir: Location = "runs",
     cache_dir: Location | None = None,
 ) -> Run:
-    """Trains what is not cached, decodes the split, scores it and stores the run."""
+    """Trains what is not cached, decodes the split, scores it and stores the run.
+
+    The default preset is `paper` on a GPU and `small` without one. With `demo` it is `tiny`, on the bundled sample.
+    """
+    if demo:
+        data_dir, preset = Sample(), preset or "tiny"
     request = Request(str(system), str(task), split, preset, settings or {}, limit, seed, tuple(metrics or ()))
     bench, team = Workbench(data_dir, runs_dir, cache_dir), current_team()
     experiment = bench.plan(request, team)

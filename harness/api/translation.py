@@ -73,21 +73,26 @@ def probe(
     found = [each for model in models for each in _checkpoints(str(model), as_path(runs_dir), StageCache(cache))]
     from harness_baselines.training.probe import embed
 
-    probes = [Probe(name, **embed(folder, {"java": java, "python": python})) for name, folder in dict.fromkeys(found)]
+    probes = [
+        Probe(name, **embed(backbone, folder, {"java": java, "python": python}))
+        for name, backbone, folder in dict.fromkeys(found)
+    ]
     if plot:
         save_figure(picture(probes), as_path(plot))
     return probes
 
 
-def _checkpoints(name: str, runs_dir: Path, cache: StageCache) -> Iterator[tuple[str, Path]]:
-    from harness_baselines.backbones import BART, pretrained_backbone
+def _checkpoints(name: str, runs_dir: Path, cache: StageCache) -> Iterator[tuple[str, Path, Path]]:
+    """Each one's name, and the folders of its backbone and of itself."""
+    from harness_baselines.backbones import BART, LLAMA, pretrained_backbone
 
     is_run = as_path(name).joinpath("run.json").exists() or not ("/" in name or as_path(name).is_dir())
     if not is_run:
-        yield name, cache.need(pretrained_backbone(BART, name).stage)
+        folder = cache.need(pretrained_backbone([BART, LLAMA], name).stage)
+        yield name, folder, folder
         return
     run = find_run(name, runs_dir)
     if not (run.target and run.trained):
         raise HarnessError(f"{run.path} is not a run of a translator that was trained here.")
     for stage in run.stages[:-1]:  # The last one decodes.
-        yield stage.name, cache.stored(stage.key, stage.name)
+        yield stage.name, cache.stored(run.stages[0].key, run.stages[0].name), cache.stored(stage.key, stage.name)

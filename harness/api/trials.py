@@ -42,6 +42,8 @@ def check_execution(language: str, cache_dir: Location | None = None) -> str:
 
 def describe_hardware() -> Mapping[str, str]:
     """How training would run on this machine. Imports torch."""
-    from harness_baselines.modeling.hardware import Hardware
+    from harness_baselines.modeling.hardware import Hardware, driver_fault
 
+    if fault := driver_fault():
+        raise HarnessError(fault)
     return Hardware.detect().abilities()

@@ -53,9 +53,15 @@ app.command()(doctor.doctor)
 app.command()(demo.demo)
 
 
+def _skip_last_collection() -> None:
+    """It is a large part of a quick command. But from 2.15, torch reports what was not collected as leaks."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main() -> None:
-    gc.set_threshold(100_000)  # Imports make many objects and no garbage, and none needs collecting at the end.
-    atexit.register(gc.freeze)
+    gc.set_threshold(100_000)  # Imports make many objects and no garbage.
+    atexit.register(_skip_last_collection)
     for number in (signal.SIGTERM, signal.SIGHUP):  # Unwinding ends the processes that a command has started.
         if signal.getsignal(number) is signal.SIG_DFL:  # `nohup` ignores the second.
             signal.signal(number, lambda number, _: sys.exit(128 + number))

@@ -12,7 +12,8 @@ def run(
     system: options.System,
     task: options.Task,
     split: options.Split = "test",
-    preset: options.Preset = "paper",
+    preset: Annotated[str | None, Option(help="paper, small or tiny. By default paper on a GPU, else small.")] = None,
+    demo: Annotated[bool, Option("--demo", help="Try it offline: the tiny preset on a bundled sample.")] = False,
     settings: options.Settings = None,
     limit: options.Limit = None,
     seed: Annotated[int, Option(help="Decides initial weights, data order and dropout.")] = DEFAULT_SEED,
@@ -22,14 +23,16 @@ def run(
     runs_dir: options.RunsDir = Path("runs"),
     cache_dir: options.CacheDir = None,
 ) -> None:
-    """Train a system, decode a split, score it and show its leaderboard. The same command resumes."""
+    """Train a system, decode a split, score it, and show its leaderboard and errors. The same command resumes."""
     from harness import api
+    from harness.terminal import stdout
 
     result = api.run(
         system,
         task,
         split=split,
         preset=preset,
+        demo=demo,
         settings=dict(options.pairs(settings)),
         limit=limit,
         seed=seed,
@@ -40,3 +43,5 @@ def run(
     )
     if api.current_team().leads:
         print_runs([result], runs_dir, json)
+        if not json:
+            stdout.print(api.error_summary(result))

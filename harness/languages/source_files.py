@@ -32,7 +32,8 @@ class Function(NamedTuple):
         return " ".join(" ".join(_tokens(self.node, _docstring(self.node))).split())
 
     def for_translation(self, language: str) -> str:
-        return LANGUAGES[language].tokenize(textwrap.dedent(" " * self.node.start_point[1] + syntax.text(self.node)))
+        code = textwrap.dedent(" " * self.node.start_point[1] + syntax.text(self.node))
+        return LANGUAGES[language].tokenize(code) if language in LANGUAGES else code
 
 
 def functions_of(root: Node) -> Iterator[Function]:

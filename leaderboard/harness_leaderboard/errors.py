@@ -1,5 +1,6 @@
 """Where a run went wrong: each example's category, and the score by the length of the code."""
 
+import shlex
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from rich.console import Group
+from rich.table import Table
 
 from harness.core import HarnessError
 from harness.metrics import metric_named
@@ -15,6 +17,7 @@ from harness_leaderboard import execution_errors, summary_errors
 from harness_leaderboard.execution_errors import run_table
 from harness_leaderboard.tables import add_row, text
 
+_SUMMARIZED = 6
 _LENGTHS = (50, 100, 200, 400)
 _STRATA = ("up to 50 tokens", "51 to 100", "101 to 200", "201 to 400", "over 400", "read whole", "truncated")
 
@@ -62,6 +65,28 @@ class Breakdown:
     @property
     def difference_counts(self) -> Counter[str]:
         return Counter(filter(None, self.differences))
+
+    def summary(self) -> Group:
+        """The commonest categories or, for translations that were not executed, the score by the source's length."""
+        if not (counts := self.counts or self.difference_counts):
+            return Group("", *_strata_tables([self]))
+        table, rest = run_table("Category", [self.run]), counts.most_common()[_SUMMARIZED:]
+        others = [(f"{len(rest)} more", sum(count for _, count in rest))] if rest else []
+        for name, count in [*counts.most_common(_SUMMARIZED), *others]:
+            add_row(table, [name, f"{count:,} {count / counts.total():6.1%}"])
+        return Group("", table, "", text(f"More: {shlex.join(['harness', 'errors', str(self.run.path)])}", "dim"))
+
+
+def _strata_tables(breakdowns: Sequence[Breakdown]) -> list[Table]:
+    """One, or none if no run has a score by length."""
+    if not (names := [name for name in _STRATA if any(name in each.strata for each in breakdowns)]):
+        return []
+    metrics = " or ".join(dict.fromkeys(filter(None, (each.metric for each in breakdowns))))
+    table = run_table(f"{metrics} by source", [each.run for each in breakdowns])
+    for name in names:
+        strata = (each.strata.get(name) for each in breakdowns)
+        add_row(table, [name, *(f"{own[1]:.2f} {f'n={own[0]:,}':>8}" if own else "" for own in strata)])
+    return [table]
 
 
 def _difference(finding: Mapping[str, Any] | None) -> str | None:
@@ -116,11 +141,6 @@ class Errors:
             tables, counts = [run_table("Category", runs)], [each.counts for each in self.breakdowns]
             for name in summary_errors.CATEGORIES:
                 add_row(tables[0], [name, *(f"{own[name]:,} {own[name] / own.total():6.1%}" for own in counts)])
-        if names := [name for name in _STRATA if any(name in each.strata for each in self.breakdowns)]:
-            metrics = " or ".join(dict.fromkeys(filter(None, (each.metric for each in self.breakdowns))))
-            tables.append(run_table(f"{metrics} by source", runs))
-            for name in names:
-                strata = (each.strata.get(name) for each in self.breakdowns)
-                add_row(tables[-1], [name, *(f"{own[1]:.2f} {f'n={own[0]:,}':>8}" if own else "" for own in strata)])
+        tables += _strata_tables(self.breakdowns)
         notes = [text(f"{run.system}: {'; '.join(run.notes)}", "dim") for run in runs if run.notes]
         return Group(*(part for table in tables for part in (table, "")), *notes)

@@ -18,6 +18,7 @@ TASKS = {
         f"Translate a {TRANSLATED[source]} function into {TRANSLATED[target]}",
         ("ca", "ca_without_retry", "equivalence", "bleu", "exact_match", "codebleu"),
         target,
+        has_train_split=False,
     )
     for source, target in permutations(TRANSLATED, 2)
 }

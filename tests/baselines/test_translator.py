@@ -129,10 +129,7 @@ class Recording(TorchDispatchMode):
                 old.copy_(new)
 
 
-@pytest.mark.parametrize("beam", [1, 3])
-def test_decoding_steps_can_be_replayed(copier, monkeypatch, beam):
-    captures = []
-
+def replayed_on_cpu(captures):
     def capture(function):
         with Recording() as graph:
             result = function()
@@ -141,7 +138,13 @@ def test_decoding_steps_can_be_replayed(copier, monkeypatch, beam):
         captures.append(graph)
         return graph, result
 
-    monkeypatch.setattr(graphs, "recorder", lambda: SimpleNamespace(capture=capture))
+    return capture
+
+
+@pytest.mark.parametrize("beam", [1, 3])
+def test_decoding_steps_can_be_replayed(copier, monkeypatch, beam):
+    captures = []
+    monkeypatch.setattr(graphs, "recorder", lambda: SimpleNamespace(capture=replayed_on_cpu(captures)))
     assert searched(copier, beam=beam, graphs=True) == searched(copier, beam=beam)
     assert 2 <= len(captures) <= 5
 

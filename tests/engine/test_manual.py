@@ -13,8 +13,12 @@ import harness
 DOCS = Path(__file__).parents[2] / "docs"
 
 
+def fenced(text, language):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
 def blocks(page, language="python"):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    return fenced((DOCS / page).read_text(), language)
 
 
 def test_the_python_page(sample_dir, monkeypatch, capsys):

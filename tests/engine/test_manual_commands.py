@@ -13,7 +13,7 @@ from harness.cli import app
 from harness_baselines.entries import Entry
 from harness_tasks import sample, sample_problems
 from harness_tasks.sources import Sample
-from tests.engine.test_manual import DOCS, blocks
+from tests.engine.test_manual import DOCS, fenced
 
 BRIEF = dict.fromkeys(
     ["steps", "mlm_steps", "multilingual_steps", "sumgen_steps", "denoising_steps", "valid_examples"], 1
@@ -63,22 +63,26 @@ def write_outputs(task):
     )
 
 
-def commands(page):
+def commands(text):
     lines = (
-        line.replace("DIVISIBILITY_BY_7", "DIGIT_SUM") for block in blocks(page, "sh") for line in block.splitlines()
+        line.replace("DIVISIBILITY_BY_7", "DIGIT_SUM") for block in fenced(text, "sh") for line in block.splitlines()
     )
     return [
         shlex.split(line, comments=True)[1:] for line in lines if line.startswith("harness ") and " demo" not in line
     ]
 
 
-@pytest.mark.parametrize("page", list(filter(commands, PAGES)))
+@pytest.mark.parametrize("page", [page for page in PAGES if commands((DOCS / page).read_text())])
 def test_a_pages_commands_work_in_order(reader, page):
+    run_commands(page, (DOCS / page).read_text())
+
+
+def run_commands(page, text):
     for system in EARLIER_RUNS.get(page, []):
         harness.run(system, "ruby-summ")
     if page == "translators.md":
         harness.import_corpus(["Project_CodeNet"], name="codenet")
-    for words in commands(page):
+    for words in commands(text):
         if words[0] == "score":
             write_outputs(words[words.index("--task") + 1])
         if words[0] == "sweep":  # Its jobs' processes would not have the shortened presets.

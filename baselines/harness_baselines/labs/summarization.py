@@ -1,19 +1,21 @@
 """The stages that summarizers are made of."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from math import inf
 from statistics import fmean
 from typing import Any, Generic, Literal, TypeVar
 
 from harness.core import Corpus, HarnessError, Plan, Split, Stage, Task
 from harness_baselines import recipes
-from harness_baselines.backbones import ROBERTA, later, pretrained_backbone, random_backbone
+from harness_baselines.backbones import LLAMA, ROBERTA, later, pretrained_backbone, random_backbone
 from harness_baselines.labs import VERSION, plan
-from harness_baselines.settings import RANDOM_BACKBONE
+from harness_baselines.settings import RANDOM_BACKBONE, RANDOM_LLAMA
 from harness_baselines.settings.summarization import FusionSettings, SummarizerSettings
 
 S = TypeVar("S", bound=SummarizerSettings, covariant=True)
+
+_UNUSED_BY_DECODER_ONLY = ("decoder_layers", "decoder_feed_forward", "mask_rate")
 
 
 @dataclass(frozen=True)
@@ -32,23 +34,35 @@ class Lab(Generic[S]):
             languages.append(target)
         if target not in languages:
             raise HarnessError(f"The setting languages must include the task's language, {target}.")
-        family = settings.FAMILY
+        families = settings.FAMILIES
+        random = {RANDOM_BACKBONE: families[0]} | ({RANDOM_LLAMA: LLAMA} if LLAMA in families else {})
         # A backbone that cannot be had should stop the run before the training data is downloaded.
-        pretrained = None if settings.backbone == RANDOM_BACKBONE else pretrained_backbone(family, settings.backbone)
+        pretrained = None if settings.backbone in random else pretrained_backbone(families, settings.backbone)
         self.data = {language: Data(corpus.train(language), corpus.valid(language)) for language in languages}
-        self.backbone = pretrained or random_backbone(family, [data.train for data in self.data.values()], seed)
-        positions = self.backbone.config.get("max_position_embeddings", inf) - 2 * (family is ROBERTA)
-        if max(settings.source_length, settings.target_length) > positions:
+        train = [data.train for data in self.data.values()]
+        self.backbone = backbone = pretrained or random_backbone(random[settings.backbone], train, seed)
+        self.unused = _UNUSED_BY_DECODER_ONLY if backbone.decoder_only else ()
+        positions = backbone.config.get("max_position_embeddings", inf) - 2 * (backbone.family is ROBERTA)
+        lengths = settings.source_length, settings.target_length
+        if (sum(lengths) if backbone.decoder_only else max(lengths)) > positions:
             raise HarnessError(f"{settings.backbone} has {positions} positions. Lower source_length and target_length.")
 
     def language_adapter(self: "Lab[FusionSettings]", language: str) -> Stage:
-        """One adapter, trained by masked language modelling on a language's summaries and code."""
-        s = self.settings
+        """One adapter, trained on a language's code and summaries as its backbone was pretrained.
+
+        An encoder restores masked tokens. A decoder-only model predicts the summary's next token.
+        """
+        s, name = self.settings, f"language adapter {language}"
         schedule = self._schedule(s.mlm_steps, s.mlm_learning_rate)
+        if self.backbone.decoder_only:
+            summarizing = recipes.FineTuning(
+                "adapter", self._architecture(), schedule, None, s.reduction_factor, adapter_name=language
+            )
+            return self._stage(name, "fine_tuning:fine_tune", summarizing, [language], [])
         recipe = recipes.LanguageAdapter(
             language, s.reduction_factor, s.mask_rate, s.source_length, s.dropout, schedule
         )
-        return self._stage(f"language adapter {language}", "language_adapter:train_adapter", recipe, [language], [])
+        return self._stage(name, "language_adapter:train_adapter", recipe, [language], [])
 
     def fine_tune(
         self,
@@ -62,15 +76,14 @@ class Lab(Generic[S]):
         muting: recipes.Muting | None = None,
         low_rank: recipes.LowRank | None = None,
     ) -> Stage:
-        """Teaches the decoder and one part of the encoder to summarize.
+        """Teaches one part of the backbone to summarize, with the new decoder if it needs one.
 
         `start` is nothing but the backbone, several language adapters to fuse, or one earlier fine-tuning.
         """
         s = self.settings
-        sizes: dict[str, Any] = {field.name: getattr(s, field.name, 0) for field in fields(recipes.Architecture)}
         recipe = recipes.FineTuning(
             trains,
-            recipes.Architecture(**sizes | {"kind": s.KIND}),
+            self._architecture(),
             self._schedule(steps, s.learning_rate),
             valid_beam=s.valid_beam if keep == "best" else None,
             reduction_factor=getattr(s, "reduction_factor", None),
@@ -82,6 +95,13 @@ class Lab(Generic[S]):
     def summarize_with(self, model: Stage) -> Plan:
         recipe = recipes.Summarizing(self.target, self.settings.beam, self.settings.precision)
         return plan("prediction:predict", recipe, self.backbone.stage, model)
+
+    def _architecture(self) -> recipes.Architecture:
+        s = self.settings
+        if self.backbone.decoder_only:
+            return recipes.Architecture(s.source_length, s.target_length, 0, 0, s.dropout, "decoder-only")
+        sizes: dict[str, Any] = {field.name: getattr(s, field.name, 0) for field in fields(recipes.Architecture)}
+        return recipes.Architecture(**sizes | {"kind": s.KIND})
 
     def _schedule(self, steps: int, rate: float) -> recipes.Schedule:
         s = self.settings
@@ -95,7 +115,7 @@ class Lab(Generic[S]):
         parents = (self.backbone.stage, *start)
         return Stage(
             name,
-            {"version": VERSION, "recipe": asdict(recipe), "data": fingerprints},
+            {"version": VERSION, "recipe": recipes.key(recipe), "data": fingerprints},
             later(work, recipe, data, parents, self.settings.pace),
             parents,
             self._operations(recipe.schedule, data[0].train),

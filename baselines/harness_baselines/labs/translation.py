@@ -1,7 +1,7 @@
 """The stages that translators are made of. Each trains one model for both languages and both directions."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from harness.core import Corpus, HarnessError, Plan, Split, Stage, Task
@@ -9,13 +9,14 @@ from harness_baselines import backbones, recipes
 from harness_baselines.backbones import later
 from harness_baselines.labs import VERSION, plan
 from harness_baselines.recipes import Optimizer, Schedule
-from harness_baselines.settings import RANDOM_BACKBONE
+from harness_baselines.settings import RANDOM_BACKBONE, RANDOM_LLAMA
 from harness_baselines.settings.translation import BackTranslationSettings, SumGenSettings, TranslatorSettings
 
 S = TypeVar("S", bound=TranslatorSettings, covariant=True)
 
 LANGUAGES = ("java", "python")
 _TYPICAL_PIECES = 100
+_ADAPTATION = recipes.Adaptation(reduction_factor=16)
 
 
 def route(task: Task, through_summary: bool) -> tuple[str, ...]:
@@ -23,23 +24,36 @@ def route(task: Task, through_summary: bool) -> tuple[str, ...]:
     return (task.language, recipes.ENGLISH, task.target) if through_summary else (task.language, task.target)
 
 
+def operations(backbone: backbones.Backbone, schedule: Schedule) -> float:
+    """Roughly, of training on pairs of functions."""
+    config, tokens = backbone.config, _TYPICAL_PIECES * schedule.batch_size * schedule.steps
+    if backbone.decoder_only:  # Both functions pass through all layers, whose weights need no gradient.
+        width = config["hidden_size"]
+        return 8 * tokens * config["num_hidden_layers"] * width * (3 * width + 3 * config["intermediate_size"])
+    return 6 * tokens * config["d_model"] * (config["vocab_size"] + 28 * config["d_model"] * config["decoder_layers"])
+
+
 class TranslationLab(Generic[S]):
     def __init__(self, settings: S, seed: int, corpus: Corpus, task: Task) -> None:
         self.settings, self.seed, self.corpus, self.task = settings, seed, corpus, task
-        if settings.backbone == RANDOM_BACKBONE:
-            self.backbone = backbones.random_backbone(backbones.BART, self._documented("train"), seed)
+        random = {RANDOM_BACKBONE: backbones.BART, RANDOM_LLAMA: backbones.LLAMA}
+        if settings.backbone in random:
+            self.backbone = backbones.random_backbone(random[settings.backbone], self._documented("train"), seed)
         else:
-            self.backbone = backbones.pretrained_backbone(backbones.BART, settings.backbone)
-        positions = self.backbone.config["max_position_embeddings"]
+            self.backbone = backbones.pretrained_backbone(list(random.values()), settings.backbone)
+        decoder_only = self.backbone.decoder_only
+        self.unused = [key for key, _ in settings if key.startswith("denoising") and decoder_only]
+        self._adaptation = _ADAPTATION if decoder_only else None
+        positions = self.backbone.config["max_position_embeddings"] // (2 if decoder_only else 1)  # Both sides' then.
         lengths = {key: value for key, value in settings if key.endswith("length") and value > positions}
         if lengths:
-            raise HarnessError(f"{settings.backbone} has {positions} positions. Lower {' and '.join(lengths)}.")
+            raise HarnessError(f"{settings.backbone} has {positions} positions a side. Lower {' and '.join(lengths)}.")
 
     @property
     def pretrained(self) -> Stage:
         """The backbone, after any denoising of code and summaries."""
         s = self.settings
-        if not s.denoising_steps:
+        if not s.denoising_steps or self.backbone.decoder_only:
             return self.backbone.stage
         steps = s.denoising_steps
         optimizer = Optimizer(betas=(0.9, 0.98), epsilon=1e-6, weight_decay=0.01, clip_norm=1)
@@ -88,7 +102,7 @@ class TranslationLab(Generic[S]):
     def translate_with(self, model: Stage, through_summary: bool = False) -> Plan:
         s = self.settings
         recipe = recipes.Translating(route(self.task, through_summary), s.length, s.output_length, s.beam, s.precision)
-        return plan("translating:predict", recipe, model)
+        return plan("translating:predict", recipe, self.backbone.stage, model)
 
     def _documented(self, name: str) -> list[Split]:
         # The valid pairs only choose a checkpoint.
@@ -117,13 +131,12 @@ class TranslationLab(Generic[S]):
     ) -> Stage:
         fingerprints = [[split.language, split.fingerprint, split.most_pieces] for part in data for split in part]
         parents = self.backbone.stage, start
-        config, schedule = self.backbone.config, recipe.schedule
-        weights = config["d_model"] * (config["vocab_size"] + 28 * config["d_model"] * config["decoder_layers"])
+        recipe = replace(recipe, adaptation=self._adaptation)
         return Stage(
             name,
-            {"version": VERSION, "recipe": asdict(recipe), "data": fingerprints},
+            {"version": VERSION, "recipe": recipes.key(recipe), "data": fingerprints},
             later(work, recipe, *data, parents, self.settings.pace),
             parents,
-            6 * weights * _TYPICAL_PIECES * schedule.batch_size * schedule.steps,
+            operations(self.backbone, recipe.schedule),
             on_device=True,
         )

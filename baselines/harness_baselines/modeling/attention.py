@@ -17,6 +17,8 @@ _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBacke
 
 def attention(q: Tensor, k: Tensor, v: Tensor, queries: Packed, keys: Packed, p: float, causal: bool = False) -> Tensor:
     """Each sequence of `queries` attends to its own in `keys`. [tokens, heads, size] to [tokens, hidden]."""
+    if (groups := q.shape[1] // k.shape[1]) > 1:  # Query heads that share a key head.
+        k, v = (each[:, :, None].expand(-1, -1, groups, -1).flatten(1, 2) for each in (k, v))
     shape = queries.offsets, keys.offsets, queries.longest, keys.longest
     if not q.is_cuda and queries.longest * keys.longest * q[0].numel() <= _SMALL_ATTENTION:
         attended = _attend_padded(q, k, v, queries, keys, p, causal)

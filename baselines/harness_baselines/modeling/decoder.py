@@ -5,11 +5,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
-from harness_baselines.modeling.attention import attention, stored_attention
-from harness_baselines.modeling.graphs import Replayed
+from harness_baselines.modeling.attention import attention
+from harness_baselines.modeling.incremental import CachedDecoding
 from harness_baselines.modeling.ops import Affine, dropout, fused, linear, norm, prepacked
 from harness_baselines.modeling.packing import Packed
 
@@ -42,15 +41,8 @@ def decode(layers: Sequence[DecoderLayer], x: Tensor, targets: Packed, memory: T
     return x
 
 
-class IncrementalDecoder:
-    """One position at a time, for `beam` hypotheses of each source.
-
-    An example's hypotheses share the source's keys, and one store of all the keys that any of them has made.
-    Each sees its own ancestors through a mask, so reordering a beam copies no keys.
-
-    The stores change shape only when they are full or many of their examples have finished. Between those times
-    every step is the same work on the same tensors, which a CUDA graph can replay.
-    """
+class IncrementalDecoder(CachedDecoding):
+    """An example's hypotheses share the source's keys too."""
 
     def __init__(
         self,
@@ -62,80 +54,28 @@ class IncrementalDecoder:
         beam: int,
         graphs: bool = False,
     ) -> None:
-        self.embed, self.head, self.beam = embed, head, beam
+        self.embed = embed
         self.layers = [
             each._replace(**{name: prepacked(getattr(each, name)) for name in _EACH_STEP}) for each in layers
         ]
-        self.replayed = Replayed() if graphs else None
         self.source_mask = sources.mask()
         # Each layer's keys and values are [2, examples, heads, slots, size].
         padded = (sources.padded(_memory_projection(memory, layer)) for layer in layers)
         self.source = [keys.permute(2, 0, 3, 1, 4).contiguous() for keys in padded]
-        self.past = [keys[:, :, :, :0] for keys in self.source]
-        self.ancestors = self.source_mask.new_zeros(len(self.source_mask), beam, 0)  # [examples, beam, slots]
-        self.pieces = sources.ids.new_zeros(len(self.source_mask), beam)
-        self.live = torch.arange(len(self.pieces), device=memory.device)  # The stores' unfinished examples.
-        self.length, self.position = 0, sources.ids.new_zeros(1)
+        super().__init__([keys[:, :, :, :0] for keys in self.source], self.source_mask[:, :0], head, beam, graphs)
 
-    def step(self, pieces: Tensor) -> Tensor:
-        # A capture costs a few steps, so with graphs the shapes change less often.
-        growth, least_finished = (32, 32) if self.replayed else (16, 1)
-        if self.length * self.beam == self.ancestors.shape[2]:
-            self._reshape(growth)
-        elif len(self.pieces) - len(self.live) >= max(least_finished, len(self.pieces) // 8):
-            self._reshape(0)
-        self.pieces[self.live] = pieces.view(-1, self.beam)
-        self.position.fill_(self.length)
-        self.length += 1
-        x = self.replayed(self._advance) if self.replayed else self._advance()
-        return self.head(x.unflatten(0, (-1, self.beam)).index_select(0, self.live).flatten(0, 1))
-
-    def reorder(self, parents: Tensor, kept: Tensor | None) -> None:
-        if self.beam > 1:
-            self.ancestors[self.live] = self.ancestors[self.live].take_along_dim(parents[:, :, None], dim=1)
-        if kept is not None:
-            self.live = self.live[kept]
-
-    def _reshape(self, growth: int) -> None:
-        """Drops the finished examples, and makes room for `growth` more positions."""
-        if len(self.live) < len(self.pieces):
-            self.ancestors, self.pieces = self.ancestors[self.live], self.pieces[self.live]
-            longest = int(self.source_mask[self.live].sum(1).max())
-            self.source_mask = self.source_mask[self.live, :longest]
-            for index, (past, source) in enumerate(zip(self.past, self.source, strict=True)):
-                self.past[index] = past.index_select(1, self.live)
-                self.source[index] = source[:, :, :, :longest].index_select(1, self.live)
-            self.live = torch.arange(len(self.live), device=self.live.device)
-        if growth:
-            self.ancestors = F.pad(self.ancestors, (0, growth * self.beam))
-            for index, past in enumerate(self.past):
-                self.past[index] = F.pad(past, (0, 0, 0, growth * self.beam))
-        if self.replayed:
-            self.replayed = Replayed()
-
-    def _advance(self) -> Tensor:
-        """[examples * beam, hidden] at `position`."""
-        own = torch.arange(self.beam, device=self.position.device)
-        slots = self.position * self.beam + own
-        self.ancestors.index_copy_(2, slots, (own == own[:, None]).expand(len(self.ancestors), -1, -1))
+    def states(self, slots: Tensor) -> Tensor:
         x = self.embed(self.pieces.flatten(), self.position)
         for layer, past, source in zip(self.layers, self.past, self.source, strict=True):
-            attend_source = partial(self._attend, keys_values=source, mask=self.source_mask[:, None])
-            x = _layer(x, layer, partial(self._attend_self, past, slots), attend_source)
+            attend_source = partial(self.attend, keys_values=source, mask=self.source_mask[:, None])
+            x = _layer(x, layer, partial(self.attend_self, past, slots), attend_source)
         return x
 
-    def _attend_self(self, past: Tensor, slots: Tensor, q: Tensor, k: Tensor, v: Tensor) -> Tensor:
-        past[0].index_copy_(2, slots, self._by_example(k))
-        past[1].index_copy_(2, slots, self._by_example(v))
-        return self._attend(q, past, self.ancestors)
-
-    def _attend(self, q: Tensor, keys_values: Tensor, mask: Tensor) -> Tensor:
-        attended = stored_attention(self._by_example(q), keys_values[0], keys_values[1], mask[:, None])
-        return attended.transpose(1, 2).reshape(len(q), -1)
-
-    def _by_example(self, x: Tensor) -> Tensor:
-        """[examples * beam, heads, size] to [examples, heads, beam, size]."""
-        return x.unflatten(0, (-1, self.beam)).transpose(1, 2)
+    def keep(self, examples: Tensor) -> None:
+        longest = int(self.source_mask[examples].sum(1).max())
+        self.source_mask = self.source_mask[examples, :longest]
+        for index, source in enumerate(self.source):
+            self.source[index] = source[:, :, :, :longest].index_select(1, examples)
 
 
 def decoding_bytes(layers: int, embeddings: Tensor, dtype: torch.dtype, sources: int, steps: int, beam: int) -> int:

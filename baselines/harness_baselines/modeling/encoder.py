@@ -12,7 +12,7 @@ from safetensors.torch import load, save_file
 from torch import Tensor, nn
 
 from harness_baselines.modeling.attention import attention
-from harness_baselines.modeling.fusion import adapt, fuse
+from harness_baselines.modeling.fusion import Bottleneck, adapt, fold, fuse
 from harness_baselines.modeling.ops import Affine, dropout, fused, linear, norm, stacked
 from harness_baselines.modeling.packing import Packed
 
@@ -28,7 +28,7 @@ class EncoderLayer(NamedTuple):
     contract: nn.Module
     output_norm: nn.Module
     activation: Callable[[Tensor], Tensor] = F.gelu
-    adapters: Sequence[nn.Module] = ()
+    adapters: Sequence[Bottleneck] = ()
     fusion: nn.Module | None = None
     fusion_weights: list[Tensor] | None = None
     """If given, the fusion's are added to it."""
@@ -143,6 +143,7 @@ class Encoder(nn.Module):
 
     def _layer(self, layer: Any) -> EncoderLayer:
         own = layer.attention.self
+        adapters = [layer.output.adapters[name] for name in self.adapters if name in layer.output.adapters]
         return EncoderLayer(
             own.num_attention_heads,
             stacked(own.query, own.key, own.value),
@@ -151,7 +152,7 @@ class Encoder(nn.Module):
             layer.intermediate.dense,
             layer.output.dense,
             layer.output.LayerNorm,
-            adapters=[layer.output.adapters[name] for name in self.adapters if name in layer.output.adapters],
+            adapters=[Bottleneck(each.adapter_down[0], each.adapter_up) for each in adapters],
             fusion=layer.output.adapter_fusion_layer[self.fusion_name] if self.fusion_name else None,
             low_rank=_low_rank(own) if getattr(own.query, "loras", None) else None,
         )
@@ -173,7 +174,7 @@ def _after_attention(
     x = x + dropout(linear(layer.activation(linear(x, layer.expand)), layer.contract), p)
     h = norm(x, layer.output_norm)
     if layer.fusion is not None:
-        mixed, weights = fuse(h, layer.adapters, layer.fusion, muted, zero, attention_p)
+        mixed, weights = fuse(h, fold(layer.adapters, layer.fusion, h.dtype), muted, zero, attention_p)
         if layer.fusion_weights is not None:
             layer.fusion_weights.append(weights)
         return norm(x + mixed, layer.output_norm)

@@ -16,20 +16,20 @@ from harness_baselines.modeling.hardware import can_compile, has_onednn
 _LARGE_WEIGHT = 2**17
 _TYPICAL_ROWS = 32
 
-Block = TypeVar("Block", bound=Callable[..., Tensor])
+Block = TypeVar("Block", bound=Callable[..., Any])
 
 
 def fused(block: Block) -> Block:
     """Compiles a block for training on a GPU, once for all layers and token counts."""
 
     @cache
-    def compiled() -> Callable[..., Tensor]:
+    def compiled() -> Callable[..., Any]:
         torch._dynamo.config.recompile_limit = 64  # One process trains several kinds of stage.
         warnings.filterwarnings("ignore", module="torch._inductor")  # Advice for the code's authors, not its users.
         return torch.compile(block)
 
     @wraps(block)
-    def call(x: Tensor, *arguments: Any) -> Tensor:
+    def call(x: Tensor, *arguments: Any) -> Any:
         if torch.compiler.is_compiling() or not (torch.is_grad_enabled() and can_compile(x.device)):
             return block(x, *arguments)
         for argument in (x, *arguments):
@@ -42,7 +42,7 @@ def fused(block: Block) -> Block:
 
 class Affine(NamedTuple):
     weight: Tensor
-    bias: Tensor
+    bias: Tensor | None
 
 
 def stacked(*modules: Any) -> Affine:
@@ -64,10 +64,10 @@ def prepacked(module: Any) -> Any:
     return Affine(torch.ops.mkldnn._reorder_linear_weight(weight.detach(), _TYPICAL_ROWS), module.bias)
 
 
-def affine(x: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+def affine(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     if x.is_cpu and weight.is_mkldnn:
         return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
-    return F.linear(x, weight.to(x.dtype), bias.to(x.dtype))
+    return F.linear(x, weight.to(x.dtype), None if bias is None else bias.to(x.dtype))
 
 
 def linear(x: Tensor, module: Any) -> Tensor:

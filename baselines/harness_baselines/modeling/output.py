@@ -15,6 +15,8 @@ _CACHED_LOGITS = 2**20
 def vocabulary(embeddings: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Affine:
     """The output projection, with impossible pieces added up to a multiple of 64 so that products are aligned."""
     extra = -len(embeddings) % 64
+    if bias is None and not extra:
+        return Affine(embeddings.to(dtype), None)
     bias = embeddings.new_zeros(len(embeddings)) if bias is None else bias
     return Affine(F.pad(embeddings.to(dtype), (0, 0, 0, extra)), F.pad(bias.to(dtype), (0, extra), value=-torch.inf))
 

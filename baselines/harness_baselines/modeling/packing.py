@@ -42,6 +42,18 @@ class Packed(NamedTuple):
         return x.index_select(0, slots.flatten().clamp(max=len(x) - 1)).unflatten(0, slots.shape)
 
 
+def shared_prefixes(sequences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """The packed tokens that do not continue a prefix of the sequence before, and each token's place among those."""
+    copies, before, count = [np.zeros(0, np.int64)], sequences[0][:0], 0
+    for sequence in sequences:
+        shortest = min(len(sequence), len(before))
+        shared = int(np.cumprod(sequence[:shortest] == before[:shortest]).sum())
+        copies.append(np.concatenate([copies[-1][:shared], count + np.arange(len(sequence) - shared)]))
+        before, count = sequence, count + len(sequence) - shared
+    places = np.concatenate(copies)
+    return np.unique(places, return_index=True)[1], places
+
+
 class PairBatch(NamedTuple):
     sources: Packed
     targets: Packed  # The decoder's input, from its start piece.

@@ -9,6 +9,7 @@ from torch import Tensor
 
 _GROUP = 64
 _CPU_ROWS = 16
+_USUAL_NUCLEUS = 256
 
 
 class Decoding(Protocol):
@@ -28,15 +29,25 @@ def parent_rows(parents: Tensor, kept: Tensor | None) -> Tensor:
 
 
 @dataclass(frozen=True)
+class Sampling:
+    temperature: float
+    top_p: float
+
+
+@dataclass(frozen=True)
 class Search:
     end: int
     steps: int
     beam: int = 1
     n_best: int = 1
     length_penalty: float = 0
-    """A finished hypothesis scores its log-probability over length ** length_penalty, which is 0 or more."""
+    """A finished hypothesis scores its log-probability over length ** length_penalty."""
     forced_first: int | None = None
     no_repeat_ngram: int = 0
+    other_ends: tuple[int, ...] = ()
+    """Tokens that count as `end`."""
+    sampling: Sampling | None = None
+    """With a beam of 1, each token is drawn instead of being the most likely."""
 
 
 def beam_search(decoding: Decoding, starts: Tensor, search: Search) -> list[list[list[int]]]:
@@ -70,7 +81,8 @@ def beam_search(decoding: Decoding, starts: Tensor, search: Search) -> list[list
         scores = scores.masked_fill(ended, -torch.inf)
         finished, top_ended = finished + ended.sum(1), top_ended | ended[:, 0]
 
-        hopeless = scores.amax(1) / search.steps**search.length_penalty <= best_scores[:, -1]
+        kindest_length = search.steps if search.length_penalty >= 0 else length
+        hopeless = scores.amax(1) / kindest_length**search.length_penalty <= best_scores[:, -1]
         done = hopeless | (top_ended & (finished >= beam)) | (length == search.steps)
         kept = None
         if done.any():
@@ -97,9 +109,21 @@ def _continuations(logits: Tensor, history: Tensor, search: Search) -> tuple[Ten
         # A single hypothesis has no rival, so its logits need no normalising.
         log_probs = some.log_softmax(1, dtype=torch.float32) if search.beam > 1 else some.float()
         _constrain(log_probs, their_history, search)
-        parts.append(_top(log_probs, search.beam))
-    gains, pieces = zip(*parts, strict=True)
-    return torch.cat(gains), torch.cat(pieces)
+        parts.append(_drawn(log_probs, search.sampling) if search.sampling else _top(log_probs, search.beam))
+    gains, pieces = map(torch.cat, zip(*parts, strict=True))
+    for other in search.other_ends:
+        pieces.masked_fill_(pieces == other, search.end)
+    return gains, pieces
+
+
+def _drawn(logits: Tensor, sampling: Sampling) -> tuple[Tensor, Tensor]:
+    """Nucleus sampling. The whole vocabulary is sorted only if its likeliest tokens do not hold the nucleus."""
+    probabilities = (logits / sampling.temperature).softmax(1)
+    top, pieces = probabilities.topk(min(_USUAL_NUCLEUS, logits.shape[1]))
+    if top.sum(1).min() < sampling.top_p:
+        top, pieces = probabilities.sort(descending=True)
+    drawn = pieces.gather(1, (top * (top.cumsum(1) - top < sampling.top_p)).multinomial(1))
+    return logits.gather(1, drawn), drawn
 
 
 def _constrain(log_probs: Tensor, history: Tensor, search: Search) -> None:

@@ -24,6 +24,14 @@ class Summarizer(nn.Module):
         self.decoder = nn.TransformerDecoder(layer, layers)
         self.dense = nn.Linear(hidden, hidden)
 
+    @property
+    def adapted(self) -> Encoder:
+        """The part that takes adapters."""
+        return self.encoder
+
+    def fusion_weights(self, sources: Packed) -> Tensor:
+        return self.encoder.fusion_weights(sources)
+
     def compute_in(self, dtype: torch.dtype) -> None:
         self.encoder.compute_in(dtype)
 

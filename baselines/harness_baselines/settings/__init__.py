@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 from harness_baselines.recipes import Pace
 
 RANDOM_BACKBONE = "tiny-random"
+RANDOM_LLAMA = "tiny-random-llama"
+SMALL_DECODER_ONLY = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 Rate = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=0)]

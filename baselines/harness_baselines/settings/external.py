@@ -76,7 +76,7 @@ class HubSettings(PromptSettings):
     precision: Precision = "auto"
     """auto, fp32, bf16 or fp16"""
     batch_size: PositiveInt | None = None
-    """Sequences at once, halved when memory runs out; by default 8 on a CPU and 128 on a GPU"""
+    """The most sequences at once; by default what fits for a Llama or a Qwen, else 8 on a CPU and 128 on a GPU"""
 
 
 class EndpointSettings(PromptSettings):

@@ -4,8 +4,8 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
-from harness_baselines.backbones import PLBART, PROPHETNET, ROBERTA, T5, Family
-from harness_baselines.settings import RANDOM_BACKBONE, Beam, Count, Length, Rate, TrainingSettings
+from harness_baselines.backbones import LLAMA, PLBART, PROPHETNET, ROBERTA, T5, Family
+from harness_baselines.settings import RANDOM_BACKBONE, SMALL_DECODER_ONLY, Beam, Count, Length, Rate, TrainingSettings
 
 _PRESET_CHANGES: dict[str, dict[str, Any]] = {
     "small": {
@@ -47,6 +47,22 @@ _PRESET_CHANGES: dict[str, dict[str, Any]] = {
         "beam": 4,
     },
 }
+_SMALL_DECODER_ONLY: dict[str, Any] = {
+    "backbone": SMALL_DECODER_ONLY,
+    "dropout": 0,
+    "steps": 180,
+    "multilingual_steps": 180,
+    "mlm_steps": 40,
+    "learning_rate": 1e-3,
+    "mlm_learning_rate": 8e-3,
+    "warmup_steps": 3,
+    "batch_size": 8,
+    "source_length": 96,
+    "target_length": 32,
+    "valid_examples": 16,
+    "valid_beam": 1,
+    "beam": 1,
+}
 _SMALL_FROM_SCRATCH = {
     "hidden_size": 256,
     "steps": 1500,
@@ -64,7 +80,7 @@ def _presets(**more: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 class SummarizerSettings(TrainingSettings):
     PRESET_CHANGES = _PRESET_CHANGES
-    FAMILY: ClassVar[Family] = ROBERTA
+    FAMILIES: ClassVar[tuple[Family, ...]] = (ROBERTA,)
     KIND: ClassVar[Any] = "codexglue"
 
     backbone: str = Field(default="microsoft/codebert-base", min_length=1)
@@ -125,18 +141,24 @@ class RecurrentSettings(SummarizerSettings):
     """Depth of the decoder"""
 
 
-class LoraSettings(EncoderSettings):
+class FrozenBackboneSettings(EncoderSettings):
+    PRESET_CHANGES = _PRESET_CHANGES | {"small": _SMALL_DECODER_ONLY}
+    FAMILIES = ROBERTA, LLAMA
+
+    backbone: str = Field(default="microsoft/codebert-base", min_length=1)
+    """A RoBERTa-, Llama- or Qwen-family hub name or folder"""
     learning_rate: Rate = 1e-4
-    """Peak rate"""
+    """Peak rate of the stages that learn to summarize"""
+
+
+class LoraSettings(FrozenBackboneSettings):
     rank: PositiveInt = 8
     """Of the updates to the queries and the values"""
     alpha: PositiveInt = 16
     """They are scaled by alpha / rank"""
 
 
-class AdapterSettings(EncoderSettings):
-    learning_rate: Rate = 1e-4
-    """Peak rate of the stages that learn to summarize"""
+class AdapterSettings(FrozenBackboneSettings):
     reduction_factor: PositiveInt = 16
     """Hidden size over an adapter's bottleneck"""
 
@@ -178,14 +200,14 @@ class EncoderDecoderSettings(SummarizerSettings):
 
 class CodeT5Settings(EncoderDecoderSettings):
     PRESET_CHANGES = _presets(small={"backbone": "google-t5/t5-small"})
-    FAMILY = T5
+    FAMILIES = (T5,)
 
 
 class PLBartSettings(EncoderDecoderSettings):
     PRESET_CHANGES = _presets(small={"backbone": "facebook/bart-base", "learning_rate": 5e-5})
-    FAMILY = PLBART
+    FAMILIES = (PLBART,)
 
 
 class ProphetNetSettings(EncoderDecoderSettings):
     PRESET_CHANGES = _presets(small={"backbone": "", "learning_rate": 5e-5})
-    FAMILY = PROPHETNET
+    FAMILIES = (PROPHETNET,)

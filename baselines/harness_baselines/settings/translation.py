@@ -58,7 +58,7 @@ class TranslatorSettings(TrainingSettings):
     PRESET_CHANGES = _PRESET_CHANGES
 
     backbone: str = Field(default="uclanlp/plbart-base", min_length=1)
-    """A PLBART or BART hub name or folder"""
+    """A PLBART-, BART-, Llama- or Qwen-family hub name or folder"""
     denoising_steps: Count = 0
     """Steps of denoising first, for a backbone that has not seen code"""
     denoising_learning_rate: Rate = 3e-3

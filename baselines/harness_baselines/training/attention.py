@@ -23,13 +23,14 @@ def collect(backbone: Path, folder: Path, sources: Sequence[str], snippet: str, 
     hardware, vocabulary = Hardware.detect(precision), Vocabulary(backbone)
     model, architecture = load_summarizer(backbone, folder)
     model.requires_grad_(False).compute_in(hardware.dtype)
-    encoder = model.encoder.to(hardware.device)
+    model.to(hardware.device)
     *wrapped, own = (
         vocabulary.as_code(ids, architecture.source_length) for ids in vocabulary.encode([*sources, snippet])
     )
+    code = slice(len(vocabulary.before_code), -len(vocabulary.after_code))
 
     def weights(sequences: Sequence[np.ndarray]) -> torch.Tensor:
-        return encoder.fusion_weights(Packed.of(sequences).to(hardware.device))  # [layers, tokens, adapters]
+        return model.fusion_weights(Packed.of(sequences).to(hardware.device))  # [layers, tokens, adapters]
 
     sums = []
     with progress("Collecting attention", len(wrapped)) as update:
@@ -37,9 +38,9 @@ def collect(backbone: Path, folder: Path, sources: Sequence[str], snippet: str, 
             sums.append(weights(batch).sum(1))
             update(min(len(sums) * _BATCH, len(wrapped)))
     return {
-        "adapters": encoder.adapters,
+        "adapters": model.adapted.adapters,
         "examples": len(wrapped),
         "shares": (torch.stack(sums).sum(0) / sum(map(len, wrapped))).tolist(),
-        "pieces": [vocabulary.decode([id]).strip() for id in own[1:-1].tolist()],
-        "heatmap": weights([own]).mean(0)[1:-1].tolist(),
+        "pieces": [vocabulary.decode([id]).strip() for id in own[code].tolist()],
+        "heatmap": weights([own]).mean(0)[code].tolist(),
     }

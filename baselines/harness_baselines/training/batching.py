@@ -1,14 +1,16 @@
 """Which examples each step sees, and how they become a packed batch. A step's batch depends only on its number."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 
 from harness.core import Split, Stage, T, Workspace
+from harness_baselines.modeling.causal import CausalBatch
 from harness_baselines.modeling.masked_lm import MaskedBatch
 from harness_baselines.modeling.output import IGNORED
 from harness_baselines.modeling.packing import Packed, PairBatch
@@ -53,6 +55,17 @@ def dealt(items: Sequence[T], size: int) -> list[Sequence[T]]:
     return [items[first::count] for first in range(count)]
 
 
+def micro_batches(
+    items: Sequence[T], size: int, collate: Callable[[Sequence[T]], Any], fits: Callable[[Any], bool]
+) -> list[Any]:
+    """Of at most `size` items, and of fewer if one of them would not fit in memory."""
+    while True:
+        batches = [collate(part) for part in dealt(items, size)]
+        if (size := min(size, len(items))) <= 1 or all(map(fits, batches)):
+            return batches
+        size = size * 3 // 4
+
+
 def sample_rows(size: int, count: int) -> list[int]:
     """The same ones for every system and seed."""
     return shuffled_rows(size, 0, min(size, count), 0)
@@ -84,6 +97,18 @@ def pair_batch(
     return PairBatch(pack(sources, lengths[0], fill), inputs, labels)
 
 
+def causal_batch(
+    sources: Sequence[np.ndarray], targets: Sequence[np.ndarray], lengths: tuple[int, int], fill: bool
+) -> CausalBatch:
+    """`pair_batch` for a decoder-only model: each target continues its source."""
+    sequences = pack([np.concatenate([*pair])[:-1] for pair in zip(sources, targets, strict=True)], sum(lengths), fill)
+    ends = sequences.offsets[1:].tolist()
+    chosen = np.concatenate([np.arange(end - len(ids) + 1, end) for ids, end in zip(targets, ends, strict=False)])
+    extra = (0, -len(chosen) % (2 * lengths[1]) if fill else 0)
+    labels = np.pad(np.concatenate([ids[1:] for ids in targets]), extra, constant_values=IGNORED)
+    return CausalBatch(sequences, torch.from_numpy(np.pad(chosen, extra)), torch.from_numpy(labels))
+
+
 @dataclass(frozen=True)
 class Summaries:
     vocabulary: Vocabulary
@@ -95,15 +120,18 @@ class Summaries:
         length = self.architecture.source_length
         return [self.vocabulary.as_code(pool.sources[row], length, pool.languages[row]) for row in rows]
 
-    def __call__(self, pool: Pool, rows: Sequence[int], step: int, fill: bool) -> PairBatch:
+    def __call__(self, pool: Pool, rows: Sequence[int], step: int, fill: bool) -> PairBatch | CausalBatch:
         source_length, target_length = self.architecture.source_length, self.architecture.target_length
         code = self.code(pool, rows)
         summaries = [self.vocabulary.as_summary(pool.targets[row], target_length) for row in rows]
-        batch = pair_batch(code, summaries, (source_length, target_length), fill)
+        batch = (causal_batch if self.vocabulary.decoder_only else pair_batch)(
+            code, summaries, (source_length, target_length), fill
+        )
         if self.muting is None:
             return batch
         names = np.array([self.muting.adapter or pool.languages[row] for row in rows])
-        muted = (names[:, None] == np.array(self.adapters)).repeat([len(ids) for ids in code], axis=0)
+        lengths = batch.sources.offsets.diff()[: len(rows)].tolist()
+        muted = (names[:, None] == np.array(self.adapters)).repeat(lengths, axis=0)
         muted = np.pad(muted, ((0, len(batch.sources.ids) - len(muted)), (0, 0)))
         return batch._replace(muted=torch.from_numpy(muted), zero=self.muting.how == "zero")
 

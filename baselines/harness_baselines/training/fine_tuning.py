@@ -1,6 +1,7 @@
 """The stage that teaches a model to summarize."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -11,6 +12,7 @@ from harness.core import Stage, Workspace
 from harness.metrics.smoothed_bleu import sentence_score
 from harness_baselines.labs.summarization import Data
 from harness_baselines.modeling.hardware import Hardware
+from harness_baselines.modeling.memory import fits
 from harness_baselines.recipes import FineTuning, Pace
 from harness_baselines.training.batching import Pool, Summaries
 from harness_baselines.training.loop import Objective, train
@@ -30,7 +32,7 @@ def fine_tune(
     torch.manual_seed(recipe.schedule.seed)
     model = _starting_model(recipe, backbone, start)
     hardware = Hardware.detect(recipe.schedule.precision, model.packed)
-    collate = Summaries(vocabulary, architecture, model.encoder.adapters if recipe.muting else (), recipe.muting)
+    collate = Summaries(vocabulary, architecture, model.adapted.adapters if recipe.muting else (), recipe.muting)
 
     def bleu(rows: Sequence[int]) -> float:
         own = team.share(rows)
@@ -49,6 +51,7 @@ def fine_tune(
         team,
         pace.micro_batch_size,
         mean_bleu if recipe.valid_beam else None,
+        partial(fits, model, hardware),
     )
     report = train(work, model, objective, recipe.schedule, hardware, pace.checkpoint_seconds)
     if team.leads:
@@ -62,13 +65,13 @@ def _starting_model(recipe: FineTuning, backbone: Path, start: Sequence[Path]) -
     else:
         model = new_summarizer(backbone, recipe.architecture)
         if recipe.trains == "adapter" and recipe.reduction_factor:
-            model.encoder.add_adapter("task", recipe.reduction_factor)
+            model.adapted.add_adapter(recipe.adapter_name or "task", recipe.reduction_factor)
         elif recipe.low_rank:
-            model.encoder.add_lora("task", recipe.low_rank.rank, recipe.low_rank.alpha)
+            model.adapted.add_lora("task", recipe.low_rank.rank, recipe.low_rank.alpha)
         elif recipe.trains == "fusion":
             for folder in start:
-                model.encoder.load_adapter(*folder.glob("adapters/*"))
-            model.encoder.add_fusion()
+                model.adapted.load_adapter(*folder.glob("adapters/*"))
+            model.adapted.add_fusion()
     if recipe.trains != "encoder":
-        model.encoder.train_only(recipe.trains)
+        model.adapted.train_only(recipe.trains)
     return model

@@ -15,14 +15,19 @@ from harness_baselines.modeling.search import Search, beam_search
 
 @torch.no_grad()
 def generate(
-    model: Any, sources: Sequence[np.ndarray], starts: Sequence[int], search: Search, hardware: Hardware
+    model: Any,
+    sources: Sequence[np.ndarray],
+    starts: Sequence[int],
+    search: Search,
+    hardware: Hardware,
+    most: int | None = None,
 ) -> Iterator[tuple[int, list[list[int]]]]:
-    """Each source's index and hypotheses, longest source first."""
+    """Each source's index and hypotheses, longest source first, and at `most` so many sources at once."""
     waiting = sorted(range(len(sources)), key=lambda row: -len(sources[row]))
     memory = hardware.decoding_memory
     while waiting:
         each = model.decoding_bytes(len(sources[waiting[0]]), search.steps, search.beam)
-        rows = waiting[: max(1, memory // each)]
+        rows = waiting[: max(1, memory // each)][:most]
         batch = Packed.of([sources[row] for row in rows]).to(hardware.device)
         first = torch.tensor([starts[row] for row in rows], device=hardware.device)
         try:

@@ -15,7 +15,7 @@ from harness.terminal import progress
 from harness_baselines.modeling.hardware import Hardware, is_out_of_memory
 from harness_baselines.recipes import Schedule
 from harness_baselines.training import checkpoints
-from harness_baselines.training.batching import Pool, dealt
+from harness_baselines.training.batching import Pool, micro_batches
 from harness_baselines.training.checkpoints import History
 from harness_baselines.training.step import Stepper, moved
 
@@ -43,11 +43,12 @@ class Objective:
         team: Team,
         micro_batch_size: int,
         bleu: Callable[[], float] | None = None,
+        fits: Callable[[Any], bool] = lambda batch: True,
     ) -> "Objective":
         """The next shuffled rows at each step."""
 
         def batches(pool: Pool, rows: Sequence[int], step: int, fill: bool) -> list[Any]:
-            return [collate(pool, part, step, fill) for part in dealt(team.share(rows), micro_batch_size)]
+            return micro_batches(team.share(rows), micro_batch_size, lambda part: collate(pool, part, step, fill), fits)
 
         held_out = [row for rows in valid.sample(schedule.valid_examples).values() for row in rows]
         return cls(

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from typing import Literal
 import numpy as np
 
 from harness.core import Split, Stage, Workspace
+from harness.languages import as_plain
 from harness.parallel import batched
 from harness.terminal import progress
 from harness_baselines.training.sentence_pieces import SentencePieces
@@ -46,6 +48,8 @@ class Vocabulary:
         self.start, self.end, self.mask = special["start"], special["end"], special["mask"]
         self.languages: dict[str, int] = special.get("languages", {})
         self.before_code: list[int] = special.get("before_code", [self.start])
+        self.after_code: list[int] = special.get("after_code", [self.end])
+        self.decoder_only: bool = special.get("decoder_only", False)
         self.before_summary: list[int] = special.get("before_summary", [self.start])
         fast, plbart = (backbone / "tokenizer.json").exists(), bool(self.languages)
         self._pieces = (FastPieces if fast else SentencePieces if plbart else StockPieces)(backbone)
@@ -60,9 +64,12 @@ class Vocabulary:
             yield Ragged(np.fromiter(chain(*rows), np.int32), np.fromiter(map(len, rows), np.int64))
 
     def as_code(self, ids: np.ndarray, length: int, language: str = "") -> np.ndarray:
-        """For RoBERTa, <s> ids </s>; for PLBART, ids </s> [language]. It is cut to `length` pieces in all."""
+        """For RoBERTa, <s> ids </s>; for PLBART, ids </s> [language]; for a decoder-only model, ids and a prompt.
+
+        It is cut to `length` pieces in all.
+        """
         token = [self.languages[language]] if language in self.languages else []
-        return _framed(self.before_code, ids, [self.end, *token], length)
+        return _framed(self.before_code, ids, [*self.after_code, *token], length)
 
     def as_summary(self, ids: np.ndarray, length: int) -> np.ndarray:
         """From the piece that the decoder starts with."""
@@ -73,27 +80,30 @@ class Vocabulary:
 
 
 def _framed(before: list[int], ids: np.ndarray, after: list[int], length: int) -> np.ndarray:
-    framed = np.empty(min(len(before) + len(ids) + len(after), length), np.int64)
+    framed = np.empty(min(len(before) + len(ids) + len(after), max(length, len(before) + len(after))), np.int64)
     first, last = len(before), len(framed) - len(after)
     framed[:first], framed[first:last], framed[last:] = before, ids[: last - first], after
     return framed
 
 
-def tokenized(work: Workspace, backbone: Stage, split: Split, side: Literal["source", "reference"]) -> Ragged:
-    """One side of a split, mapped from the cache."""
+def tokenized(
+    work: Workspace, backbone: Stage, split: Split, side: Literal["source", "reference"], plain: str | None = None
+) -> Ragged:
+    """One side of a split, mapped from the cache. If its language is given as `plain`, it is detokenized first."""
 
     def build(work: Workspace) -> None:
         vocabulary, done = Vocabulary(work.need(backbone)), 0
         lengths = np.zeros(len(split.examples), np.int64)
         with (work.folder / "ids.int32").open("wb") as file, progress(work.name, len(lengths)) as update:
-            for chunk in vocabulary.encode_in_chunks(getattr(example, side) for example in split.examples):
+            texts = (getattr(example, side) for example in split.examples)
+            for chunk in vocabulary.encode_in_chunks(map(partial(as_plain, plain), texts) if plain else texts):
                 file.write(chunk.ids.tobytes())  # numpy's own writers do not say when the disk is full.
                 lengths[done : done + len(chunk)] = chunk.lengths
                 update(done := done + len(chunk))
             file.write(bytes(4))  # An empty file cannot be mapped.
         (work.folder / "lengths.int64").write_bytes(lengths.tobytes())
 
-    settings = {"pieces": 2, "data": split.fingerprint, "side": side}
+    settings = {"pieces": 2, "data": split.fingerprint, "side": side} | ({"plain": plain} if plain else {})
     folder = work.need(Stage(f"Tokenizing {split.language} {split.name}", settings, build, (backbone,)))
     ids = np.asarray(np.memmap(folder / "ids.int32", np.int32, "r"))[:-1]
     return Ragged(ids, np.fromfile(folder / "lengths.int64", np.int64))

@@ -11,6 +11,7 @@ from tokenizers import ByteLevelBPETokenizer
 
 from harness.core import HarnessError, Split
 from harness_baselines.backbones import unavailable
+from harness_baselines.backbones.loading import from_pretrained
 from harness_baselines.training import sentence_pieces
 
 _TOKENIZER_EXAMPLES = 2000
@@ -24,32 +25,26 @@ _PLAIN_DECODING = {
 }
 
 
-def download(kind: Any, name: str, revision: str | None) -> tuple[Any, Any, list[str]]:
+def download(kind: Any, name: str, revision: str | None, **options: Any) -> tuple[Any, Any, list[str]]:
     """The model, its tokenizer and the weights that the checkpoint lacks."""
     torch.manual_seed(0)  # For those.
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=revision)
-        model, loading = quietly(kind, name, revision=revision, output_loading_info=True)
+        model, loading = quietly(kind, name, revision=revision, output_loading_info=True, **options)
     except Exception as error:  # Each format has its own for a truncated file.
         raise unavailable(name, error) from error
     return model, tokenizer, loading["missing_keys"]
 
 
-def download_whole(kind: Any, name: str, revision: str | None) -> tuple[Any, Any]:
-    model, tokenizer, missing = download(kind, name, revision)
+def download_whole(kind: Any, name: str, revision: str | None, **options: Any) -> tuple[Any, Any]:
+    model, tokenizer, missing = download(kind, name, revision, **options)
     if missing:
         raise HarnessError(f"The backbone {name} lacks {len(missing)} weights, such as {missing[0]}.")
     return model, tokenizer
 
 
-def quietly(kind: Any, name: str | Path, **options: Any) -> Any:
-    """An unused pooler and a missing head are expected, and each `fetch` checks all other weights."""
-    verbosity = transformers.logging.get_verbosity()
-    transformers.logging.set_verbosity_error()
-    try:
-        return kind.from_pretrained(name, dtype=torch.float32, **options)
-    finally:
-        transformers.logging.set_verbosity(verbosity)
+def quietly(kind: Any, name: str | Path, dtype: Any = torch.float32, **options: Any) -> Any:
+    return from_pretrained(kind, name, dtype=dtype, **options)
 
 
 def decode_plainly(model: Any, tokenizer: Any) -> None:

@@ -5,10 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import load_model, save_model
+from safetensors.torch import load_model, save_file, save_model
 from torch import nn
 
 from harness.core import HarnessError
+from harness_baselines.backbones import decoder_only
 from harness_baselines.modeling.encoder import Encoder
 from harness_baselines.modeling.recurrent import Recurrent
 from harness_baselines.modeling.summarizer import Summarizer
@@ -23,6 +24,8 @@ def new_summarizer(backbone_folder: Path, architecture: Architecture) -> Any:
     a = architecture
     if a.kind == "encoder-decoder":
         return encoder_decoder.load(backbone_folder, a.dropout)
+    if a.kind == "decoder-only":
+        return decoder_only.load(backbone_folder, a.dropout)
     if a.kind == "recurrent":
         return Recurrent(Vocabulary(backbone_folder).size, a.hidden_size, a.encoder_layers, a.decoder_layers, a.dropout)
     if a.hidden_size:
@@ -31,11 +34,14 @@ def new_summarizer(backbone_folder: Path, architecture: Architecture) -> Any:
 
 
 def save_summarizer(model: Any, architecture: Architecture, folder: Path) -> None:
-    adapters = model.encoder.adapters if isinstance(model, Summarizer) else []
-    if architecture.kind == "encoder-decoder":
+    adapters = model.adapted.adapters if hasattr(model, "adapted") else []
+    if architecture.kind == "decoder-only":
+        model.adapted.save_adapters(folder)
+    elif architecture.kind == "encoder-decoder":
         model.stock.save_pretrained(folder / "model")
     elif architecture.kind == "recurrent":
-        save_model(model, str(folder / "model.safetensors"))
+        # On a GPU, cuDNN makes an LSTM's weights views of one buffer, which safetensors refuses.
+        save_file({name: weight.clone() for name, weight in model.state_dict().items()}, folder / "model.safetensors")
     else:
         if adapters:
             model.encoder.save_adapters(folder)
@@ -51,7 +57,10 @@ def load_summarizer(backbone_folder: Path, folder: Path) -> tuple[Any, Architect
     if record["format"] > FORMAT:
         raise HarnessError(f"The model in {folder} has format {record['format']}, which needs a newer harness.")
     architecture = Architecture(**record["architecture"])
-    if architecture.kind == "encoder-decoder":
+    if architecture.kind == "decoder-only":
+        model = new_summarizer(backbone_folder, architecture)
+        model.adapted.load_adapters(folder, record["adapters"])
+    elif architecture.kind == "encoder-decoder":
         model = new_summarizer(folder / "model", architecture)
     elif architecture.kind == "recurrent":
         load_model(model := new_summarizer(backbone_folder, architecture), folder / "model.safetensors")

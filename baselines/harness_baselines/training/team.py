@@ -12,6 +12,7 @@ import torch.distributed as dist
 from torch import Tensor
 
 from harness.core import HarnessError, Team
+from harness_baselines.modeling.hardware import has_gpu
 
 _PATIENCE = timedelta(days=30)
 """The leader may wait for another command to train a stage. The launcher ends the others when one of them dies."""
@@ -20,7 +21,7 @@ _PATIENCE = timedelta(days=30)
 @cache
 def join() -> Team:
     backend = "gloo"
-    if count := torch.cuda.device_count():
+    if count := _gpu_count():
         if (place := int(os.environ["LOCAL_RANK"])) >= count:
             raise HarnessError(f"Each process needs a GPU of its own, and this machine has {count}.")
         torch.cuda.set_device(place)
@@ -46,7 +47,11 @@ def add_up(tensors: Sequence[Tensor]) -> None:
     torch._foreach_copy_(list(tensors), [part.view_as(tensor) for part, tensor in zip(parts, tensors, strict=True)])
 
 
+def _gpu_count() -> int:
+    return torch.cuda.device_count() if has_gpu() else 0
+
+
 def visible_gpus() -> list[str]:
     """Each as CUDA_VISIBLE_DEVICES would name it."""
-    count, chosen = torch.cuda.device_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
+    count, chosen = _gpu_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
     return chosen.split(",")[:count] if chosen else list(map(str, range(count)))

@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from harness.core import Prediction
+from harness.languages import as_plain, as_tokens
+from harness_baselines.modeling.causal import CausalLM
 from harness_baselines.modeling.hardware import Hardware
-from harness_baselines.modeling.packing import PairBatch
+from harness_baselines.modeling.memory import fits
 from harness_baselines.modeling.search import Search
-from harness_baselines.modeling.translator import Translator
-from harness_baselines.recipes import Translating
-from harness_baselines.training.batching import dealt, pair_batch
+from harness_baselines.recipes import ENGLISH, Translating, Translation
+from harness_baselines.training.batching import causal_batch, micro_batches, pair_batch
 from harness_baselines.training.generation import generate
 from harness_baselines.training.pieces import Vocabulary
 from harness_baselines.training.translator_storage import load_translator
+from harness_baselines.translators.stages.prompts import TranslationPrompts
+
+_PROMPT_ROOM = 32
 
 
 class Text(NamedTuple):
@@ -32,40 +37,63 @@ Pair = tuple[Text, Text]
 class Translations:
     """A model with its vocabulary. Every stage uses the layout of PLBART's pretraining."""
 
-    model: Translator
+    model: Any
     vocabulary: Vocabulary
     length: int
     hardware: Hardware
 
-    @classmethod
+    @staticmethod
     def load(
-        cls, folder: Path, hardware: Hardware, length: int = 512, dropout: float = 0, label_smoothing: float = 0
+        backbone: Path, folder: Path, hardware: Hardware, length: int = 512, training: Translation | None = None
     ) -> "Translations":
-        model = load_translator(folder, dropout, label_smoothing).to(hardware.device)
+        """The model of a stage's `folder`, which may be the backbone's."""
+        model = load_translator(backbone, folder, training)
         model.compute_in(hardware.dtype)
-        return cls(model, Vocabulary(folder), min(length, model.stock.config.max_position_embeddings), hardware)
+        model.to(hardware.device)
+        if isinstance(model, CausalLM):
+            return PromptedTranslations(model, Vocabulary(backbone), length, hardware)
+        length = min(length, model.stock.config.max_position_embeddings)
+        return Translations(model, Vocabulary(folder), length, hardware)
 
-    def as_source(self, text: Text) -> np.ndarray:
+    def texts(self, functions: Sequence[str], language: str) -> list[Text]:
+        """From tokenized code."""
+        return [Text(ids, language) for ids in self.vocabulary.encode(functions)]
+
+    def tokens(self, text: Text) -> list[str]:
+        """For BLEU."""
+        return self.spelled(text).split()
+
+    def start(self, language: str) -> int:
+        return self.vocabulary.languages[language]
+
+    def as_source(self, text: Text, into: str = ENGLISH) -> np.ndarray:
         """x </s> [language]"""
-        ending = [self.vocabulary.end, self.vocabulary.languages[text.language]]
-        return np.concatenate([np.asarray(text.ids[: self.length - 2], np.int64), ending])
+        return np.concatenate([self._cut(text), [self.vocabulary.end, self.start(text.language)]])
 
     def as_target(self, text: Text) -> np.ndarray:
         """[language] y </s>"""
-        return np.roll(self.as_source(text), 1)
+        return np.concatenate([[self.start(text.language)], self._cut(text), [self.vocabulary.end]])
 
-    def batches(self, pairs: Sequence[Pair], size: int, fill: bool = False) -> list[PairBatch]:
-        sources = dealt([self.as_source(source) for source, _ in pairs], size)
-        targets = dealt([self.as_target(target) for _, target in pairs], size)
-        return [pair_batch(*sides, (self.length, self.length), fill) for sides in zip(sources, targets, strict=True)]
+    def batches(self, pairs: Sequence[Pair], size: int, fill: bool = False) -> list[Any]:
+        def collate(some: Sequence[Pair]) -> Any:
+            sources = [self.as_source(source, target.language) for source, target in some]
+            return self._batch(sources, [self.as_target(target) for _, target in some], fill)
+
+        return micro_batches(pairs, size, collate, partial(fits, self.model, self.hardware))
+
+    def _batch(self, sources: Sequence[np.ndarray], targets: Sequence[np.ndarray], fill: bool) -> Any:
+        return pair_batch(sources, targets, (self.length, self.length), fill)
+
+    def _cut(self, text: Text) -> np.ndarray:
+        return np.asarray(text.ids[: self.length - 2], np.int64)
 
     def search(
         self, texts: Sequence[Text], into: Sequence[str], steps: int, beam: int = 1, no_repeat_ngram: int = 0
     ) -> Iterator[tuple[int, list[list[int]]]]:
         """Each text's index and its `beam` best translations, each text into its own language."""
         search = Search(self.vocabulary.end, steps, beam, beam, length_penalty=1, no_repeat_ngram=no_repeat_ngram)
-        starts = [self.vocabulary.languages[language] for language in into]
-        return generate(self.model, list(map(self.as_source, texts)), starts, search, self.hardware)
+        sources = list(map(self.as_source, texts, into))
+        return generate(self.model, sources, list(map(self.start, into)), search, self.hardware)
 
     def best(
         self, texts: Sequence[Text], into: Sequence[str], steps: int, beam: int = 1, no_repeat_ngram: int = 0
@@ -77,15 +105,42 @@ class Translations:
         return self.vocabulary.decode(list(map(int, text.ids)))
 
 
-def predict(sources: Sequence[str], recipe: Translating, folder: Path) -> Iterator[tuple[int, Prediction]]:
-    translations = Translations.load(folder, Hardware.detect(recipe.precision), recipe.length)
+class PromptedTranslations(Translations):
+    """A decoder-only model continues a prompt. It reads and writes plain code, as it was pretrained to."""
+
+    @cached_property
+    def _prompts(self) -> TranslationPrompts:
+        return TranslationPrompts(self.vocabulary)
+
+    def texts(self, functions: Sequence[str], language: str) -> list[Text]:
+        return super().texts([as_plain(language, function) for function in functions], language)
+
+    def tokens(self, text: Text) -> list[str]:
+        return super().tokens(text) if text.language == ENGLISH else as_tokens(text.language, self.spelled(text))
+
+    def start(self, language: str) -> int:
+        return self._prompts.start(language)
+
+    def as_source(self, text: Text, into: str = ENGLISH) -> np.ndarray:
+        return self._prompts.prompt(self._cut(text), text.language, into)
+
+    def _batch(self, sources: Sequence[np.ndarray], targets: Sequence[np.ndarray], fill: bool) -> Any:
+        longest = max(self.length + _PROMPT_ROOM, *map(len, sources)), self.length
+        return causal_batch(sources, targets, longest, fill)
+
+
+def predict(
+    sources: Sequence[str], recipe: Translating, backbone: Path, folder: Path
+) -> Iterator[tuple[int, Prediction]]:
+    translations = Translations.load(backbone, folder, Hardware.detect(recipe.precision), recipe.length)
     vocabulary = translations.vocabulary
     source, *pivots, target = recipe.route
-    texts = [Text(ids, source) for ids in vocabulary.encode(sources)]
+    texts = translations.texts(sources, source)
     details: list[dict[str, object]] = [{"source_truncated": len(text.ids) + 2 > recipe.length} for text in texts]
     for language in pivots:
         texts = translations.best(texts, [language] * len(texts), recipe.output_length, recipe.beam)
         for own, text in zip(details, texts, strict=True):
             own["summary"] = translations.spelled(text)
     for row, hypotheses in translations.search(texts, [target] * len(texts), recipe.output_length, recipe.beam):
-        yield row, Prediction([vocabulary.decode(ids) for ids in hypotheses] or [""], details[row])
+        cut_off = {"cut_off": True} if hypotheses and len(hypotheses[0]) == recipe.output_length else {}
+        yield row, Prediction([vocabulary.decode(ids) for ids in hypotheses] or [""], details[row] | cut_off)

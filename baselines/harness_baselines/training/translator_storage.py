@@ -1,4 +1,4 @@
-"""A translator in a folder. A backbone and a trained stage look the same: a stock model and its tokenizer."""
+"""A translator in a folder: a whole PLBART or BART with its tokenizer, or what adapts a decoder-only backbone."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -14,8 +14,10 @@ from transformers import (
 )
 
 from harness.core import HarnessError, Split, Workspace
+from harness_baselines.backbones import decoder_only
+from harness_baselines.modeling.causal import CausalLM
 from harness_baselines.modeling.translator import Translator
-from harness_baselines.recipes import ENGLISH
+from harness_baselines.recipes import ENGLISH, Translation
 from harness_baselines.training import stock
 
 FORMAT = 1
@@ -37,15 +39,32 @@ def create_random(work: Workspace, shape: Mapping[str, int], data: Sequence[Spli
     _save(work.folder, PLBartForConditionalGeneration(config), tokenizer)
 
 
-def load_translator(folder: Path, dropout: float = 0, label_smoothing: float = 0) -> Translator:
-    version = json.loads((folder / "backbone.json").read_bytes())["format"]
-    if version > FORMAT:
+def load_translator(backbone: Path, folder: Path, training: Translation | None = None) -> Translator | CausalLM:
+    record = json.loads((folder / "backbone.json").read_bytes())
+    if (version := record.get("format", FORMAT)) > FORMAT:
         raise HarnessError(f"The model in {folder} has format {version}, which needs a newer harness.")
-    return Translator(stock.quietly(AutoModelForSeq2SeqLM, folder), dropout, label_smoothing).eval()
+    dropout, smoothing = (training.dropout, training.label_smoothing) if training else (0, 0)
+    if not record.get("decoder_only"):
+        return Translator(stock.quietly(AutoModelForSeq2SeqLM, folder), dropout, smoothing).eval()
+    model = decoder_only.load(backbone, dropout, smoothing)
+    if "adapters" in record:
+        model.adapted.load_adapters(folder, record["adapters"])
+    elif training and (adaptation := training.adaptation):
+        torch.manual_seed(training.schedule.seed)
+        if adaptation.low_rank:
+            model.adapted.add_lora("task", adaptation.low_rank.rank, adaptation.low_rank.alpha)
+        elif adaptation.reduction_factor:
+            model.adapted.add_adapter("task", adaptation.reduction_factor)
+    return model.eval()
 
 
-def save_translator(model: Translator, start: Path, folder: Path) -> None:
-    _save(folder, model.stock, AutoTokenizer.from_pretrained(start))
+def save_translator(model: Translator | CausalLM, start: Path, folder: Path) -> None:
+    if isinstance(model, Translator):
+        _save(folder, model.stock, AutoTokenizer.from_pretrained(start))
+    else:
+        model.adapted.save_adapters(folder)
+        record = {"format": FORMAT, "decoder_only": True, "adapters": model.adapted.adapters}
+        (folder / "backbone.json").write_text(json.dumps(record))
 
 
 @torch.no_grad()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -36,15 +36,17 @@ class TranslatorTraining:
         self.work, self.recipe, self.schedule = work, recipe, recipe.schedule
         self._backbone, self._start = parents[0], work.need(parents[1])
         hardware = Hardware.detect(self.schedule.precision)
-        self.translations = Translations.load(
-            self._start, hardware, recipe.length, recipe.dropout, recipe.label_smoothing
-        )
+        self.translations = Translations.load(work.need(self._backbone), self._start, hardware, recipe.length, recipe)
 
     def code(self, split: Split, language: str | None = None) -> Texts:
-        return Texts(tokenized(self.work, self._backbone, split, "source"), language or split.language)
+        return self._texts(split, "source", language or split.language)
 
     def references(self, split: Split, language: str = ENGLISH) -> Texts:
-        return Texts(tokenized(self.work, self._backbone, split, "reference"), language)
+        return self._texts(split, "reference", language)
+
+    def _texts(self, split: Split, side: Literal["source", "reference"], language: str) -> Texts:
+        plain = language if self.translations.vocabulary.decoder_only else None
+        return Texts(tokenized(self.work, self._backbone, split, side, plain), language)
 
     def rows(self, step: int, sizes: Sequence[int], weights: Sequence[float]) -> list[list[int]]:
         """A step's rows of each of several data sets, which have fixed shares of it and each their own epochs."""
@@ -63,7 +65,7 @@ class TranslatorTraining:
         translations, own = self.translations, self.work.team.share(pairs)
         targets = [target for _, target in own]
         guesses = translations.best([source for source, _ in own], [each.language for each in targets], steps, beam)
-        tokens = ([translations.spelled(text).split() for text in side] for side in (guesses, targets))
+        tokens = (map(translations.tokens, side) for side in (guesses, targets))
         return Bleu().aggregate(self.work.team.joined(map(bleu_statistics, *tokens)))
 
     def run(

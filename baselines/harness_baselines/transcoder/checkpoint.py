@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationEr
 from torch import Tensor
 
 from harness.core import HarnessError
+from harness_baselines.backbones.legacy_format import Inert, is_legacy, read_legacy
 
 END, UNKNOWN = 1, 3
 _FIRST_PIECES = ["<s>", "</s>", "<pad>", "<unk>"]
@@ -21,14 +22,6 @@ _TRAINING_STATE = (
     "torch.distributions.categorical.Categorical",
 )
 """The trainer pickles its masking probabilities, span lengths and best scores too. Inference needs none of them."""
-
-
-class _Inert:
-    """Takes the place of a pickled class or function."""
-
-    def __init__(self, *arguments: object) -> None: ...
-
-    def __setstate__(self, state: object) -> None: ...
 
 
 class Params(BaseModel):
@@ -90,7 +83,9 @@ class Checkpoint:
 
 def _unpickled(path: Path) -> Any:
     try:
-        with torch.serialization.safe_globals([(_Inert, name) for name in _TRAINING_STATE]), warnings.catch_warnings():
+        if is_legacy(path):
+            return read_legacy(path, _TRAINING_STATE)
+        with torch.serialization.safe_globals([(Inert, name) for name in _TRAINING_STATE]), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # About files that are then refused.
             return torch.load(path, map_location="cpu", weights_only=True)
     except MemoryError:

@@ -1,12 +1,15 @@
 """A model's files: the user's own, or released ones that are downloaded once."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.core import HarnessError, Stage, Workspace, one_line
-from harness.files import file_digest
+from harness.files import file_digest, replacing
 from harness.terminal import log
+
+_ELSEWHERE = "the model and its fastBPE codes elsewhere and pass --set checkpoint=FILE --set codes=FILE."
 
 
 class File(NamedTuple):
@@ -27,24 +30,28 @@ def given(name: str) -> File:
 
 
 def released(url: str, read: Callable[[Path], object]) -> File:
-    """No checksum is known, so a download is kept only if `read` accepts it."""
+    """No checksum is known, so a download is used only if `read` accepts it."""
     name = url.rpartition("/")[2]
 
     def download(work: Workspace) -> dict[str, str]:
         import pooch
 
         path = work.folder / name
+        with suppress(OSError, HarnessError):  # The fault may have been the reader's, and be mended by now.
+            read(path)
+            return {"sha256": file_digest(path)}
         log(f"Downloading {url}")
         try:
-            pooch.HTTPDownloader(chunk_size=2**20)(url, path, None)
-            read(path)
-        except (OSError, HarnessError) as error:
-            path.unlink(missing_ok=True)
-            cause = one_line(error).replace(str(path), name)[:200].rstrip(".")
+            with replacing(path) as file:
+                pooch.HTTPDownloader(chunk_size=2**20)(url, file, None)
+        except OSError as error:
             raise HarnessError(
-                f"Cannot download {url} ({cause}). Connect to the network, or download the model and its "
-                "fastBPE codes elsewhere and pass --set checkpoint=FILE --set codes=FILE."
+                f"Cannot download {url} ({one_line(error)[:200]}). Connect to the network, or download {_ELSEWHERE}"
             ) from error
+        try:
+            read(path)
+        except HarnessError as error:
+            raise HarnessError(f"{error} The download is kept. Try again, or download {_ELSEWHERE}") from error
         return {"sha256": file_digest(path)}
 
     stage = Stage(f"download {name}", {"url": url}, download)

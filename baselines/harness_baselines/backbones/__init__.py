@@ -1,16 +1,20 @@
 """The stage that holds a backbone and its tokenizer, pinned to a revision."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from harness.core import HarnessError, Split, Stage, one_line
+from harness.core import HarnessError, Split, Stage, Workspace, one_line
 from harness.files import file_digest
 
 _MODEL_FILES = (".json", ".txt", ".model", ".safetensors", ".bin", ".jinja", ".py")
+_LENGTH_DEPENDENT_ROPE = ("dynamic", "longrope")
+
+SUMMARY_PROMPT = "\n# Summary:\n"
+"""What a decoder-only summarizer reads after the code."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,30 @@ class Family:
     module: str
     """Has `fetch` and `create_random`."""
     tiny_shape: dict[str, Any]
+
+    def has(self, config: Mapping[str, Any]) -> bool:
+        return config.get("model_type") in self.types if self.types else bool(config.get("is_encoder_decoder"))
+
+    def unsupported(self, config: Mapping[str, Any]) -> str | None:
+        """The entry of a member's config that the packed passes do not implement, if there is one."""
+        for key, needed in self.needs.items():
+            if config.get(key, needed) != needed:
+                return f"has {key}={config[key]}; a backbone must have {needed}"
+        rope = config.get("rope_scaling") or {}
+        if (kind := rope.get("rope_type", rope.get("type"))) in _LENGTH_DEPENDENT_ROPE:
+            return f"has {kind} rope_scaling; a backbone's positions must not depend on the length of its input"
+        return None
+
+    def work(self, function: str, *arguments: Any) -> Any:
+        if self is not LLAMA:
+            return later(f"{self.module}:{function}", *arguments)
+
+        def build(work: Workspace) -> None:
+            from harness_baselines.backbones import decoder_only
+
+            getattr(decoder_only, function)(work, *arguments)
+
+        return build
 
 
 ROBERTA = Family(
@@ -48,6 +76,21 @@ BART = Family(
     | {f"{side}_attention_heads": 4 for side in ("encoder", "decoder")}
     | {f"{side}_ffn_dim": 128 for side in ("encoder", "decoder")},
 )
+LLAMA = Family(
+    ("llama", "qwen2", "qwen3"),
+    {"hidden_act": "silu", "use_sliding_window": False, "quantization_config": None},
+    "decoder_only",
+    {
+        "vocab_size": 2048,
+        "hidden_size": 96,
+        "intermediate_size": 192,
+        "num_hidden_layers": 3,
+        "num_attention_heads": 4,
+        "num_key_value_heads": 2,
+        "max_position_embeddings": 2048,
+        "initializer_range": 0.1,
+    },
+)
 
 
 def _encoder_decoder(model_type: str, **shape: Any) -> Family:
@@ -68,6 +111,11 @@ PROPHETNET = _encoder_decoder(
 class Backbone:
     stage: Stage
     config: dict[str, Any]
+    family: Family
+
+    @property
+    def decoder_only(self) -> bool:
+        return self.family is LLAMA
 
 
 def later(function: str, *arguments: Any) -> Any:
@@ -81,8 +129,8 @@ def later(function: str, *arguments: Any) -> Any:
 
 def random_backbone(family: Family, data: Sequence[Split], seed: int) -> Backbone:
     settings = {"backbone": family.tiny_shape, "data": [split.fingerprint for split in data], "seed": seed}
-    build = later(f"{family.module}:create_random", family.tiny_shape, data, seed)
-    return Backbone(Stage("random backbone and its tokenizer", settings, build), family.tiny_shape)
+    build = family.work("create_random", family.tiny_shape, data, seed)
+    return Backbone(Stage("random backbone and its tokenizer", settings, build), family.tiny_shape, family)
 
 
 @dataclass(frozen=True)
@@ -104,11 +152,17 @@ def located(name: str) -> Located:
     return Located(name, revision, path, {"backbone": name, "revision": revision})
 
 
-def pretrained_backbone(family: Family, name: str) -> Backbone:
+def pretrained_backbone(families: Sequence[Family], name: str) -> Backbone:
+    """A model of any of these families."""
     model = located(name)
-    fetch = later(f"{family.module}:fetch", model.name, model.revision)
-    stage = Stage(f"backbone {name}", model.identity | {"stored by": family.module}, fetch)
-    return Backbone(stage, _config(family, name, model.config))
+    config = read_config(model)
+    if not (family := next((each for each in families if each.has(config)), None)):
+        wanted = " or ".join(kind for each in families for kind in each.types) or "an encoder-decoder"
+        raise HarnessError(f"{name} is a {config.get('model_type')} model; this system's backbone must be {wanted}.")
+    if fault := family.unsupported(config):
+        raise HarnessError(f"{name} {fault}.")
+    fetch = family.work("fetch", model.name, model.revision)
+    return Backbone(Stage(f"backbone {name}", model.identity | {"stored by": family.module}, fetch), config, family)
 
 
 def unavailable(name: str, error: Exception) -> HarnessError:
@@ -129,16 +183,8 @@ def _download_config(name: str) -> Path:
         raise unavailable(name, error) from error
 
 
-def _config(family: Family, name: str, path: Path) -> dict[str, Any]:
+def read_config(model: Located) -> dict[str, Any]:
     try:
-        config = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise unavailable(name, error) from error
-    kind = config.get("model_type")
-    if not (kind in family.types if family.types else config.get("is_encoder_decoder")):
-        wanted = " or ".join(family.types) or "an encoder-decoder"
-        raise HarnessError(f"{name} is a {kind} model; this system's backbone must be {wanted}.")
-    for key, needed in family.needs.items():
-        if config.get(key, needed) != needed:
-            raise HarnessError(f"{name} has {key}={config[key]}; a backbone must have {needed}.")
-    return config
+        return dict(json.loads(model.config.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise unavailable(model.name, error) from error

@@ -1,0 +1,1 @@
+"""The systems that learn to translate."""

@@ -1,0 +1,1 @@
+"""The work of their stages, which needs torch."""
