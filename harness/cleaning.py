@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from filelock import Timeout
 
@@ -47,6 +47,21 @@ def entries(cache_dir: Path) -> Iterator[CacheEntry]:
             yield CacheEntry(name, "finished", _size(cache_dir / name), content)
 
 
+def irreplaceable(cache_dir: Path) -> set[str]:
+    """The names of the trained stages, and of all that they and the unfinished ones were made from.
+
+    A cache serves many projects, and a run can be moved anywhere, so nothing shows that no run needs one of these.
+    """
+    records = {folder.name: _record(folder) for folder in cache_dir.glob(_BUILT[0])}
+    waiting = [name for name, record in records.items() if "report" not in record or record["report"].get("steps")]
+    kept = set()
+    while waiting:
+        if (name := waiting.pop()) not in kept:
+            kept.add(name)
+            waiting += records.get(name, {}).get("parents", [])
+    return {f"stages/{name}" for name in kept}
+
+
 def remove(cache_dir: Path, chosen: Iterable[CacheEntry]) -> Iterator[CacheEntry]:
     """Gives those that it removed: all but any that is being built."""
     for entry in chosen:
@@ -71,6 +86,10 @@ def _size(folder: Path) -> int:
 
 
 def _title(folder: Path) -> str:
-    with suppress(OSError, ValueError, LookupError):
-        return json.loads((folder / "stage.json").read_bytes())["name"]
-    return ""
+    return _record(folder).get("name", "")
+
+
+def _record(folder: Path) -> dict[str, Any]:
+    with suppress(OSError, ValueError, TypeError):
+        return dict(json.loads((folder / "stage.json").read_bytes()))
+    return {}

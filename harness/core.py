@@ -2,10 +2,12 @@
 
 import hashlib
 import json
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
@@ -25,6 +27,7 @@ EQUIVALENCE_VERSION = 1
 """Of its inputs and of all its rules."""
 RESAMPLES = 1000
 DEFAULT_SEED = 42
+DEFAULT_SPLIT = "test"
 DEFAULT_CORPUS = "codesearchnet"
 
 
@@ -37,12 +40,22 @@ def one_line(message: object) -> str:
     return " ".join(str(message).split())
 
 
+def canonical(text: str) -> str:
+    """One form for all texts that Unicode calls equal, such as é as one character or as two."""
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
 def known(name: str, names: Collection[str], kind: str) -> str:
     """Returns `name` if it is one of `names`, and otherwise refuses it with the nearest one."""
     if name in names:
         return name
     hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name.lower(), names, n=1))
     raise HarnessError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
+
+
+def listed(given: Any) -> list[Any]:
+    """Where several are expected, one name, path or number is not its own letters or digits."""
+    return [] if given is None else [given] if isinstance(given, str | int | PathLike) else list(given)
 
 
 def language_title(language: str) -> str:
@@ -114,6 +127,8 @@ class Split:
     """How many training examples were left out because an evaluation split has them too."""
     notes: tuple[str, ...] = ()
     """What a reader of any score on these examples must be told."""
+    other_references: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
+    """By id, for the examples that have several."""
     scripts: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Test scripts, by id, for the examples that have one."""
     evidence: Mapping[str, Evidence] = field(default_factory=dict, repr=False)
@@ -133,6 +148,9 @@ class Split:
         if len(examples) == len(self.examples):
             return self
         return replace(self, examples=examples, official=False, notes=(*self.notes, note), whole=self.whole or self)
+
+    def references_of(self, example: Example) -> tuple[str, ...]:
+        return example.reference, *self.other_references.get(example.id, ())
 
     def scripted(self) -> list[Example]:
         return [example for example in self.examples if example.id in self.scripts]
@@ -199,6 +217,8 @@ class Stage:
     """Roughly how many floating-point operations the stage takes."""
     on_device: bool = False
     """Whether it runs a model: it wants a GPU, and a team builds it together."""
+    private: bool = False
+    """Whether its settings may hold a key, and so are not stored."""
 
     @cached_property
     def key(self) -> str:
@@ -218,6 +238,8 @@ class Workspace:
     need: Callable[[Stage], Path]
     """Gives another stage's folder, building it first if it is not cached."""
     team: Team = ALONE
+    reuse: bool = False
+    """Whether the user vouches that a system's earlier answers still stand."""
 
     @property
     def cache(self) -> Path:
@@ -239,6 +261,10 @@ class Plan:
     sampled: bool = False
     """Whether an example's candidates are independent samples, rather than ranked."""
     notes: Sequence[str] = ()
+    opaque: bool = False
+    """Whether the system can change with no sign of it in `decoding`, as a program, a plug-in or an endpoint can."""
+    prompt: str | None = None
+    """The template that a model is asked with."""
     heading: str = "Plan"
     """Printed above the stages."""
     on_device: bool = True

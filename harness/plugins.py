@@ -64,7 +64,7 @@ def find_plugin(name: str, kind: Kind) -> Plugin | None:
 
 
 @contextmanager
-def blamed(name: str) -> Iterator[None]:
+def blamed(name: str, scrub: Callable[[str], str] = str) -> Iterator[None]:
     """Turns a fault in a plug-in's code into a message that says where it is."""
     try:
         yield
@@ -72,8 +72,10 @@ def blamed(name: str) -> Iterator[None]:
         raise
     except Exception as error:
         frame = traceback.extract_tb(error.__traceback__)[-1]
-        cause = f"{type(error).__name__}: {one_line(error)[:300]}"
-        raise HarnessError(f"{name} failed at {frame.filename}, line {frame.lineno}: {cause}") from error
+        cause = f"{type(error).__name__}: {scrub(one_line(error))[:300]}"
+        raise HarnessError(f"{name} failed at {frame.filename}, line {frame.lineno}: {cause}") from (
+            error if scrub is str else None
+        )
 
 
 def _imported(path: Path) -> Any:

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
-from harness.core import RESAMPLES, HarnessError, languages_in
+from harness.core import RESAMPLES, HarnessError, fingerprint, languages_in
 from harness.files import read_lines, replacing
+from harness.redaction import shown_settings, shown_system
 from harness.terminal import log
 
 if TYPE_CHECKING:
@@ -76,10 +77,30 @@ class Run(BaseModel):
     training_data: list[DataRecord] = []
     stages: list[StageRecord] = []
     versions: dict[str, str] = {}
+    content: str | None = None
+    """The fingerprint of the sources and references, if the sources are known."""
+    sampled: bool = False
+    pending: list[str] = []
+    """The metrics that were asked for and have no score yet."""
+    prompt: str | None = None
+    served_models: list[str] = []
 
     def model_post_init(self, context: Any) -> None:
         if not self.language:
             self.language, self.target = languages_in(self.task)
+        self.hide_keys()
+
+    def hide_keys(self) -> None:
+        """Also of a run that was stored with them."""
+        shown = shown_settings(self.system, self.settings)
+        for name in (name for name, value in shown.items() if value != self.settings[name]):
+            self.notes = [f"{name}={shown[name]}" if note.startswith(f"{name}=") else note for note in self.notes]
+        self.system, self.settings = shown_system(self.system), shown
+
+    @property
+    def has_samples(self) -> bool:
+        said = self.sampled or self.settings.get("samples") or self.settings.get("sampled")
+        return bool(said) or any(name.startswith("pass@") for name in self.scores)
 
     @property
     def trained(self) -> bool:
@@ -143,9 +164,16 @@ class Run(BaseModel):
             file.write(json.dumps(curves).encode())
 
 
+def content_of(pairs: Sequence[tuple[str, str]]) -> str | None:
+    return fingerprint([pairs]) if pairs[0][0] else None
+
+
+def candidates_in(row: Mapping[str, Any]) -> list[str]:
+    return [row["prediction"]] if isinstance(row["prediction"], str) else row["prediction"] or []
+
+
 def best_candidate(row: Mapping[str, Any]) -> str:
-    prediction = row["prediction"] or ""
-    return prediction if isinstance(prediction, str) else prediction[0]
+    return "".join(candidates_in(row)[:1])
 
 
 def find_run(name: str, runs_dir: Path) -> Run:
@@ -153,7 +181,10 @@ def find_run(name: str, runs_dir: Path) -> Run:
     for path in (Path(name), runs_dir / name):
         if (path / "run.json").is_file():
             return Run.load(path)
-    named = ([run for run in load_runs(folder) if run.system == name] for folder in (runs_dir, runs_dir / FLOORS))
+    named = (
+        [run for run in load_runs(folder) if run.system == shown_system(name)]
+        for folder in (runs_dir, runs_dir / FLOORS)
+    )
     found = next(filter(None, named), [])
     if len(found) > 1:
         raise HarnessError(f"Several runs are named {name!r}. Choose one: {', '.join(str(run.path) for run in found)}.")

@@ -1,7 +1,7 @@
 """The bootstrap. Any two systems that are scored on the same examples get the same resamples, so theirs are paired."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from zlib import crc32
 
 import numpy as np
 
@@ -23,12 +23,10 @@ def over_seeds(resamples: Sequence[np.ndarray]) -> np.ndarray:
     """Resamples of the mean over seeds, in which the seeds are drawn anew too (Sellam et al., 2022)."""
     if len(resamples) == 1:
         return resamples[0]
-    return np.take_along_axis(np.stack(resamples), _drawn_seeds(len(resamples)), 0).mean(0)
-
-
-@cache
-def _drawn_seeds(count: int) -> np.ndarray:
-    return np.random.RandomState(count).randint(count, size=(count, RESAMPLES), dtype=np.int32)
+    # One system's seeds have nothing to do with another's, so each row has draws of its own, whatever their order.
+    ordered = np.stack(sorted(resamples, key=lambda each: each.tobytes()))
+    draws = np.random.PCG64(crc32(ordered.tobytes())).random_raw(ordered.shape) % len(ordered)
+    return np.take_along_axis(ordered, draws.astype(np.int64), 0).mean(0)
 
 
 def interval(resamples: np.ndarray) -> tuple[float, float]:
@@ -37,7 +35,10 @@ def interval(resamples: np.ndarray) -> tuple[float, float]:
     return float(ordered[tail]), float(ordered[-1 - tail])
 
 
-def paired_p_value(difference: float, resampled_differences: np.ndarray) -> float:
-    """Two-sided: how often a resample's difference is as far from the observed one as that is from 0."""
+def paired_p_value(difference: float, resampled_differences: np.ndarray, examples: int) -> float:
+    """Two-sided: how often a resample's difference is as far from the observed one as that is from 0.
+
+    On a few examples the bootstrap is too sure, so it is at least the chance that all of them agree by luck.
+    """
     extreme = np.count_nonzero(np.abs(resampled_differences - difference) >= abs(difference) - 1e-4)  # For float32.
-    return (int(extreme) + 1) / (len(resampled_differences) + 1)
+    return max((int(extreme) + 1) / (len(resampled_differences) + 1), 2 * 0.5**examples)

@@ -1,4 +1,4 @@
-"""JSON and CSV, as people save them, within limits of size and nesting, and with column names in lower case."""
+"""JSON, CSV and Parquet, as people save them, within limits of size and nesting, with lower-case column names."""
 
 import csv
 import json
@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.core import HarnessError
+from harness.core import HarnessError, canonical, one_line
 from harness.files import LONGEST_LINE, read_lines
 
 LARGEST_DATA = 2**31
@@ -16,8 +16,12 @@ CHARACTERS_FOR_A_LINE = 256
 """A limit on characters allows one line for each so many, since short lines take time too."""
 DEEPEST_JSON = 200
 MOST_ITEMS = 2**21
-SOURCES = ("code_tokens", "source", "code")
-REFERENCES = ("docstring_tokens", "reference", "summary", "docstring", "translation")
+SOURCES = ("code_tokens", "source", "code", "source_code", "src", "function", "func", "func_code_string", "input")
+REFERENCES = (
+    *("docstring_tokens", "reference", "summary", "docstring", "translation", "references", "ref", "gold"),
+    *("ground_truth", "reference_summary", "target_code", "func_documentation_string", "comment", "target", "label"),
+)
+SPLITS = {"train": "train", "valid": "valid", "validation": "valid", "val": "valid", "dev": "valid", "test": "test"}
 
 _MOST_UNPACKING = 100
 _TITLE_LINES = 30
@@ -48,7 +52,7 @@ def limited_lines(path: Path, most: int | None) -> Iterator[str]:
 
 def row_id(value: object) -> str:
     """Spreadsheets and data frames write 7 as 7.0."""
-    text = str(value).strip()
+    text = canonical(str(value).strip())
     return whole[1] if "." in text and (whole := re.fullmatch(r"(\d+)\.0+", text)) else text
 
 
@@ -58,9 +62,41 @@ def first_text(row: Mapping[str, Any], names: Collection[str]) -> str:
     return " ".join(map(str, value)) if isinstance(value, list) else value if isinstance(value, str) else ""
 
 
+def reference_texts(row: Mapping[str, Any], names: Collection[str]) -> list[str]:
+    """As `first_text`, but a list of texts with spaces in them, or of lists of tokens, is several references."""
+    name = next((name for name in names if row.get(name)), None)
+    if name is None:
+        return []
+    value = row[name]
+    if isinstance(value, list) and not name.endswith("_tokens"):
+        texts = [first_text({name: each}, [name]) for each in value]
+        if any(" " in text.strip() for text in texts):
+            return texts
+    return [first_text(row, [name])]
+
+
+def parquet_rows(path: Path, most: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each row after its place, of a file that unpacks to at most `most` bytes."""
+    import pyarrow
+    from pyarrow.parquet import ParquetFile
+
+    size = number = 0
+    try:
+        with ParquetFile(path) as file:
+            facts = file.metadata
+            stated = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
+            for batch in file.iter_batches(64) if stated <= most and facts.num_rows <= MOST_ITEMS else [None]:
+                if batch is None or (size := size + batch.nbytes) > most:  # A repeated value is stored only once.
+                    raise HarnessError(f"{path} is past the limit of {most:,} bytes or {MOST_ITEMS:,} rows.")
+                for row in batch.to_pylist():
+                    yield f"{path}, row {(number := number + 1)}", row
+    except (OSError, pyarrow.ArrowException) as error:
+        raise HarnessError(f"Cannot read {path} as Parquet: {one_line(error)[:200]}") from None
+
+
 def columns_of(value: Any) -> dict[str, Any]:
     """Empty if the value is no JSON object."""
-    return {key.strip().lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
+    return {str(key).strip().lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
 
 
 def json_rows(lines: Sequence[str], path: Path) -> Iterator[tuple[str, Any]]:

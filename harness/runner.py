@@ -1,24 +1,32 @@
 """From a system, or from its outputs, to a stored and scored run."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
+from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from harness.core import Candidates, Corpus, Split, System, Task, fingerprint
+from harness.attempts import Attempt
+from harness.core import Candidates, Corpus, HarnessError, Prediction, Split, System, Task, fingerprint
 from harness.decoding import decoded, decoding_stage
-from harness.records import FLOORS, DataRecord, Run, StageRecord
+from harness.predictions.replies.summary import summaries_in
+from harness.records import FLOORS, DataRecord, Run, StageRecord, candidates_in
+from harness.redaction import shown_system
 from harness.scoring import Evaluation, references
 from harness.stages import StageCache
 from harness.terminal import log
 
 _LIBRARIES = ("code-harness", "torch", "transformers", "adapters")
 _TOKENS = ("prompt_tokens", "completion_tokens")
-_COUNTED = {"cut_off": "replies cut at the length limit", "failure": "failed calls counted as wrong"}
+_COUNTED = {
+    "cut_off": "replies cut at the length limit",
+    "failure": "failed calls counted as wrong",
+    "rejected": "prompts that the server rejects, counted as wrong",
+}
 
 
 class RecordedCorpus:
@@ -59,11 +67,14 @@ class Experiment:
         self.plan = plan = system.plan(task, recorded)
         self.evaluation, self.cache = replace(evaluation, sampled=plan.sampled), cache
         sources = [example.source for example in split.examples]
-        self.stages = decoding_stage(plan, sources, f"{split.language} {split.name}").lineage()
-        self.run = run = _new_run(system.name, task, split, runs_dir, [self.stages[-1].key, system.settings])
-        run.settings = dict(system.settings)
+        decoding = decoding_stage(plan, sources, f"{split.language} {split.name}")
+        self._attempt = Attempt(decoding, cache) if plan.opaque else None
+        self.stages = (self._attempt.stage if self._attempt else decoding).lineage()
+        self.run = run = _new_run(system.name, task, split, runs_dir, [decoding.key, system.settings])
+        run.settings, run.prompt = dict(system.settings), plan.prompt
         run.training_data = [*map(DataRecord.model_validate, plan.training_data), *map(_record, recorded.used.values())]
         run.notes = list(dict.fromkeys([*run.notes, *plan.notes, *system.notes, *_data_notes(run.training_data)]))
+        run.hide_keys()
 
     def build(self) -> None:
         self.run.path.parent.mkdir(parents=True, exist_ok=True)  # A bad folder should not cost a day's training.
@@ -81,34 +92,57 @@ class Experiment:
     def is_finished(self) -> bool:
         if not all(map(self.cache.is_cached, self.stages)):
             return False
-        predictions = decoded(self.cache.folder(self.stages[-1]))
-        return self.evaluation.has_scored(self.run.path, [each.candidates for each in predictions])
+        return self.evaluation.has_scored(self.folder(), [each.candidates for each in self._predictions])
+
+    def folder(self) -> Path:
+        """The run's, once it is built. Other predictions than those of an earlier run get a folder of their own."""
+        path, candidates = self.run.path, [each.candidates for each in self._predictions]
+        with suppress(HarnessError):
+            if list(map(candidates_in, Run.load(path).rows())) != candidates:
+                return path.with_name(f"{path.name}-{fingerprint([candidates])[:6]}")
+        return path
 
     def score(self) -> Run:
-        run, reports = self.run, {stage: self.cache.report(stage) for stage in self.stages}
+        run = self.run.model_copy(update={"path": self.folder()}, deep=True)
+        reports = {stage: self.cache.report(stage) for stage in self.stages}
         run.stages = [StageRecord(name=stage.name, key=stage.key, **report) for stage, report in reports.items()]
         run.save_curves({stage.name: report["curves"] for stage, report in reports.items() if "curves" in report})
-        candidates, details = zip(*decoded(self.cache.folder(self.stages[-1])), strict=True)
+        candidates, details = zip(*self._predictions, strict=True)
         run.tokens = {
             name: sum(each[name] for each in details) for name in _TOKENS if all(name in each for each in details)
         }
+        run.served_models = sorted({each["served_model"] for each in details if each.get("served_model")})
         for name, fact in _COUNTED.items():
             if count := sum(bool(each.get(name)) for each in details):
                 run.notes.append(f"{fact} ({count:,})")
+        run.notes += sorted({note for each in details for note in each.get("notes", ())})
+        if len(run.served_models) > 1:
+            run.notes.append(f"answered by several models ({', '.join(run.served_models)})")
+        if self._attempt:
+            self._attempt.ends_in(run.path)
         return self.evaluation.score(run, candidates, details)
+
+    @cached_property
+    def _predictions(self) -> list[Prediction]:
+        return decoded(self.cache.folder(self.stages[-1]))
 
 
 def score_outputs(
     name: str, seed: int | None, predictions: Sequence[Candidates], evaluation: Evaluation, runs_dir: Path
 ) -> Run:
+    details: Sequence[Mapping[str, Any]] = ()
+    if not evaluation.task.target:
+        predictions, details = zip(*map(summaries_in, predictions), strict=True)
     identity: Sequence[Any] = predictions if seed is None else [seed, *predictions]
     run = _new_run(name, evaluation.task, evaluation.split, runs_dir, identity)
     if seed is not None:
         run.settings["seed"] = seed
         run.notes.append(f"seed {seed}")
+    if extracted := sum(map(bool, details)):
+        run.notes.append(f"summaries taken out of replies, special tokens or subwords ({extracted:,})")
     if missing := sum(not candidates for candidates in predictions):
         run.notes.append(f"{missing:,} missing, counted as wrong")
-    return evaluation.score(run, predictions)
+    return evaluation.score(run, predictions, details)
 
 
 def score_floor(
@@ -142,8 +176,8 @@ def _data_notes(used: Sequence[DataRecord]) -> list[str]:
 
 def _new_run(system: str, task: Task, split: Split, runs_dir: Path, identity: Sequence[Any]) -> Run:
     """The same system, examples and identity always get the same folder."""
-    key = fingerprint([system, references(split.examples), *identity])[:10]
-    label = re.sub(r"[^A-Za-z0-9_-]+", "-", system)[:60]
+    key = fingerprint([system, references(split.examples, split), *identity])[:10]
+    label = re.sub(r"[^A-Za-z0-9_-]+", "-", shown_system(system))[:60]
     run = Run(
         path=runs_dir / f"{task.name}.{split.name}.{label}.{key}",
         task=task.name,

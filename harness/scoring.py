@@ -12,11 +12,12 @@ from harness.core import OUTCOMES, Candidates, Example, ExecutionOptions, Harnes
 from harness.metrics import with_several
 from harness.metrics.external import ExternalMetric
 from harness.metrics.submission import Metric, Scope, Submission
-from harness.records import Basis, Run
+from harness.records import Basis, Run, content_of
 
 
-def references(examples: Sequence[Example]) -> str:
-    return fingerprint(example.reference for example in examples)
+def references(examples: Sequence[Example], split: Split) -> str:
+    others = split.other_references
+    return fingerprint(split.references_of(each) if each.id in others else each.reference for each in examples)
 
 
 @dataclass(frozen=True)
@@ -25,32 +26,31 @@ class Evaluation:
     split: Split
     metrics: Sequence[Metric]
     execution: ExecutionOptions
-    limit: int | None = None
     external: Sequence[ExternalMetric] = ()
     sampled: bool = False
 
     def score(self, run: Run, predictions: Sequence[Candidates], details: Sequence[Mapping[str, Any]] = ()) -> Run:
         submission = Submission(self.task, self.split, predictions, self.execution, self.sampled)
-        rows = self._rows(run, submission)
-        for row, more in zip(rows.values(), details, strict=False):
-            row |= more
+        rows = self._rows(run, submission, details)
         resamples = self._kept_resamples(run)
         metrics = with_several(self.metrics, predictions, self.sampled)
+        slow = [*(metric.name for metric in self.metrics if metric.executes), *(each.name for each in self.external)]
+        run.pending, run.sampled = list(dict.fromkeys([*run.pending, *slow])), self.sampled
         for metric in metrics:
             if not metric.executes:
                 self._measure(metric, submission, run, rows, resamples)
         run.save(rows.values(), resamples)
-        for metric in metrics:
-            if metric.executes:
-                with self._finishable(run, predictions):
+        with _finishable(run):
+            for metric in metrics:
+                if metric.executes:
                     self._measure(metric, submission, run, rows, resamples)
-                run.save(rows.values(), resamples)
-        for other in self.external:
-            for name, value in other.scores(submission).items():
-                run.scores[name], run.bases[name] = (
-                    value,
-                    _basis(other.signature, Scope(self.split.examples, self.split.official)),
-                )
+                    run.save(rows.values(), resamples)
+            for other in self.external:
+                basis = self._basis(other.signature, Scope(self.split.examples, self.split.official))
+                for name, value in other.scores(submission).items():
+                    run.scores[name], run.bases[name] = value, basis
+        if slow:
+            run.pending = [name for name in run.pending if name not in slow]
             run.save(rows.values(), resamples)
         if not run.scores:
             raise HarnessError("None of these examples has a test for these metrics, so none can be executed.")
@@ -69,12 +69,18 @@ class Evaluation:
             return {name: scores for name, scores in run.resamples().items() if name in run.scores}
         return {}
 
-    def _rows(self, run: Run, submission: Submission) -> dict[str, dict[str, Any]]:
+    def _rows(
+        self, run: Run, submission: Submission, details: Sequence[Mapping[str, Any]]
+    ) -> dict[str, dict[str, Any]]:
         """If these predictions were scored before, with other metrics, those results are kept."""
         rows: dict[str, dict[str, Any]] = {
             example.id: {**example._asdict(), "prediction": texts[0] if len(texts) == 1 else texts or None}
             for example, texts in zip(self.split.examples, submission.predictions, strict=True)
         }
+        for row, more in zip(rows.values(), details, strict=False):
+            row |= {name: value for name, value in more.items() if name not in row}
+        for id in rows.keys() & self.split.other_references.keys():
+            rows[id]["other_references"] = list(self.split.other_references[id])
         with suppress(HarnessError, ValueError):
             stored = Run.load(run.path)
             earlier = {row["id"]: row for row in stored.rows()}
@@ -86,24 +92,11 @@ class Evaluation:
                 for name in ("scores", "bases", "parts", "outcomes", "uncovered"):
                     setattr(run, name, getattr(stored, name))
                 run.versions = stored.versions | run.versions
+        run.content = content_of([(row["source"], row["reference"]) for row in rows.values()])
         if self.task.target:
             for row, candidates in zip(rows.values(), submission.code, strict=True):
                 row["extracted"] = next(iter(candidates), None)
         return rows
-
-    @contextmanager
-    def _finishable(self, run: Run, predictions: Sequence[Candidates]) -> Iterator[None]:
-        try:
-            yield
-        except HarnessError as error:
-            command = ["harness", "score", str(run.path / "examples.jsonl"), "--task", run.task, "--split", run.split]
-            command += ["--name", run.system]
-            command += ["--sampled"] * self.sampled
-            if self.limit:
-                command += ["--limit", str(self.limit)]
-            if not all(predictions):
-                command += ["--allow-missing"]
-            raise HarnessError(f"{error} The predictions are saved; to finish: {shlex.join(command)}") from error
 
     def _measure(
         self,
@@ -120,7 +113,10 @@ class Evaluation:
         statistics = metric.measure(submission)
         for example, values in zip(scope.examples, statistics, strict=True):
             rows[example.id].setdefault("statistics", {})[metric.name] = values
-        run.scores[metric.name], run.bases[metric.name] = metric.aggregate(statistics), _basis(metric.signature, scope)
+        run.scores[metric.name], run.bases[metric.name] = (
+            metric.aggregate(statistics),
+            self._basis(metric.signature, scope),
+        )
         resamples[metric.name] = resampled(statistics, metric.score)
         if parts := metric.parts(statistics):
             run.parts[metric.name] = parts
@@ -133,7 +129,15 @@ class Evaluation:
             run.versions |= {"toolchain": submission.judge.toolchain.version}
             run.versions |= {"sandbox": "on" if self.execution.sandboxed else "off"}
 
+    def _basis(self, signature: str, scope: Scope) -> Basis:
+        digest = fingerprint([references(scope.examples, self.split), *scope.tests])
+        return Basis(signature=signature, fingerprint=digest, examples=len(scope.examples), official=scope.official)
 
-def _basis(signature: str, scope: Scope) -> Basis:
-    digest = fingerprint([references(scope.examples), *scope.tests])
-    return Basis(signature=signature, fingerprint=digest, examples=len(scope.examples), official=scope.official)
+
+@contextmanager
+def _finishable(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except HarnessError as error:
+        command = shlex.join(["harness", "score", str(run.path)])
+        raise HarnessError(f"{error} The predictions are saved; to finish: {command}") from error

@@ -16,8 +16,8 @@ _SECONDS_OF_A_LARGE_MODEL = 10
 
 
 class StageCache:
-    def __init__(self, cache_dir: Path, team: Team = ALONE) -> None:
-        self.root, self.team = cache_dir / "stages", team
+    def __init__(self, cache_dir: Path, team: Team = ALONE, reuse: bool = False) -> None:
+        self.root, self.team, self.reuse = cache_dir / "stages", team, reuse
         self._agreed: set[str] = set()
 
     def folder(self, stage: Stage) -> Path:
@@ -52,21 +52,22 @@ class StageCache:
             team.told(None)
         else:
             while draft := team.told(None):
-                team.told(stage.build(Workspace(stage.name, draft, self.need, team)))
+                team.told(stage.build(Workspace(stage.name, draft, self.need, team, self.reuse)))
         self._agreed.add(stage.key)
         return folder
 
     def _build(self, stage: Stage, team: Team, draft: Path) -> None:
         if self.folder(stage).with_suffix(".damaged").exists():
             log(f"The cached {stage.name} was damaged, and is made again", "yellow")
-        (draft / "stage.json").write_text(json.dumps({"name": stage.name}))
+        parents = [parent.key for parent in stage.parents]
+        (draft / "stage.json").write_text(json.dumps({"name": stage.name, "parents": parents}))
         began = time.monotonic()
-        report = team.told(stage.build(Workspace(stage.name, team.told(draft), self.need, team))) or {}
+        report = team.told(stage.build(Workspace(stage.name, team.told(draft), self.need, team, self.reuse))) or {}
         record = {
             "format": FORMAT,
             "name": stage.name,
-            "settings": stage.settings,
-            "parents": [parent.key for parent in stage.parents],
+            "settings": None if stage.private else stage.settings,
+            "parents": parents,
             "report": {"seconds": time.monotonic() - began, **report},
         }
         (draft / "stage.json").write_text(json.dumps(record))

@@ -182,6 +182,10 @@ def create_system(name: str, task: Task, preset: str | None, changes: Mapping[st
     if not 0 <= seed < 2**32:
         raise HarnessError(f"The seed must be from 0 to {2**32 - 1}.")
     chosen = entry.preset(preset, changes)
+    needs = chosen.needs() | ({} if "ca" in task.metrics else {"sampled": (False, "a task that has tests")})
+    for key, (holds, remedy) in needs.items():
+        if key in changes and not holds and getattr(chosen, key) is not False:
+            raise HarnessError(f"The setting {key} would have no effect. It needs {remedy}.")
     if getattr(chosen, "backbone", None) == "":
         raise NoBackbone(f"{name} has no checkpoint on the hub. Pass --set backbone=FOLDER, in transformers' format.")
     return ConfiguredSystem(name, resolved(entry.lab), resolved(entry.graph), preset, unchanged, chosen, seed, reason)

@@ -52,10 +52,8 @@ class ConfiguredSystem:
 
     @property
     def notes(self) -> list[str]:
-        before = self.unchanged.effective()
-        changed = {
-            key: self.chosen.spelled(key) for key, value in self.chosen.effective().items() if value != before[key]
-        }
+        keys = (key for key in self.chosen.effective() if getattr(self.chosen, key) != getattr(self.unchanged, key))
+        changed = {key: self.chosen.spelled(key) for key in keys}
         if len(changed.get("template", "")) > _LONGEST_TEMPLATE:
             changed["template"] = f"#{fingerprint([changed['template']])[:6]}"
         notes = [f"{key}={text}" for key, text in changed.items()]

@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from harness.core import HarnessError, Task, known, language_title
+from harness.redaction import shown_address
 
 if TYPE_CHECKING:
     from harness_baselines.settings import Settings
@@ -82,6 +83,7 @@ class Entry:
         for key, each in type(presets["paper"]).model_fields.items():
             default = presets["paper"].spelled(key)
             others = [f"{name}: {own.spelled(key)}" for name, own in presets.items() if own.spelled(key) != default]
+            default = shown_address(default) if key == "base_url" else default
             yield [key, f"{each.description or ''} [{'; '.join([default, *others])}]".strip()]
 
 

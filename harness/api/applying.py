@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from harness.api.folders import Location, as_path, cache_folder, data_source
 from harness.api.reports import RunLike, find_run
+from harness.attempts import Attempt
 from harness.core import DEFAULT_SEED, HarnessError, Task, known, language_title
 from harness.decoding import decoded, decoding_stage
 from harness.rows import limited_lines
@@ -25,6 +26,8 @@ class Answer(NamedTuple):
     text: str
     """The summary, or the translation as plain code."""
     target: str | None
+    problem: str | None = None
+    """Why the text is not a whole answer."""
 
 
 def export(run: RunLike, folder: Location, *, runs_dir: Location = "runs", cache_dir: Location | None = None) -> Path:
@@ -46,7 +49,8 @@ def apply(
     cache_dir: Location | None = None,
 ) -> list[Answer]:
     """Summarizes each function of a source file or, with `to` or a system that only translates, translates it."""
-    from harness.languages import as_plain, extract, source_files, syntax
+    from harness.languages import as_plain, source_files, syntax
+    from harness.predictions.replies.code import code_in
 
     path, cache, (name, entry) = as_path(file), StageCache(cache_folder(cache_dir)), find_system(str(system))
     if entry.trains:
@@ -63,15 +67,32 @@ def apply(
         log(f"Some of {path} does not parse, so a function may be left out", "yellow")
     sources = [each.for_translation(task.language) if task.target else each.for_summary() for each in functions]
     plan = planned.plan(task, TrainingData(data_source(data_dir), cache_folder(cache_dir)))
+    stage = decoding_stage(plan, sources, path.name)
+    attempt = Attempt(stage, cache) if plan.opaque else None
+    predictions = decoded(cache.need(attempt.stage if attempt else stage))
+    if attempt:
+        attempt.ends_in(path)
     answers = []
-    for function, (candidates, details) in zip(
-        functions, decoded(cache.need(decoding_stage(plan, sources, path.name))), strict=True
-    ):
-        if details.get("source_truncated"):
+    for function, (candidates, details) in zip(functions, predictions, strict=True):
+        if details.get("source_truncated") and not task.target:
             log(f"{function.name} is longer than the model reads, so its end was left out", "yellow")
-        text = as_plain(task.target, extract(task.target, candidates[0])) if task.target else candidates[0]
-        answers.append(Answer(function.name, function.line, text, task.target))
+        text = as_plain(task.target, code_in(candidates[0], task.target)) if task.target else candidates[0]
+        answers.append(Answer(function.name, function.line, text, task.target, _problem(text, details, task.target)))
     return answers
+
+
+def _problem(text: str, details: Mapping[str, Any], target: str | None) -> str | None:
+    from harness.languages import LANGUAGES
+
+    if cause := details.get("failure") or details.get("rejected"):
+        return f"the system failed: {cause}"
+    if details.get("cut_off") and (target or not text.strip()):
+        return "the answer was cut off at the length limit"
+    if target and details.get("source_truncated"):
+        return "the function is longer than the model reads"
+    if not text.strip() or (target in LANGUAGES and not LANGUAGES[target].function_names(text)):
+        return f"the system gave no {'function' if target else 'summary'}"
+    return None
 
 
 def _task(entry: Entry, language: str, target: str | None) -> Task:

@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from harness.api.choices import chosen_task, first_examples
+from harness.api.choices import chosen_task, execution_options
 from harness.api.folders import Location, cache_folder, data_source
-from harness.core import ExecutionOptions
+from harness.api.selection import Selection
 from harness_tasks.sources import Source
 from harness_tasks.splits import load_split
 
@@ -18,16 +18,18 @@ def audit(
     split: str = "test",
     limit: int | None = None,
     mutants: int = 2,
+    workers: int | None = None,
+    sandbox: bool = True,
     data_dir: Location | Source | None = None,
     cache_dir: Location | None = None,
 ) -> "Audit":
     """A translation task's own faults. `mutants` is how many are made of each sound reference."""
     from harness.auditing import audit
 
-    (chosen, own), cache = chosen_task(task, split, limit), cache_folder(cache_dir)
+    (chosen, own), cache = chosen_task(task, split), cache_folder(cache_dir)
     return audit(
         chosen,
-        first_examples(load_split(own or chosen, split, data_source(data_dir), cache), limit),
-        ExecutionOptions(cache),
+        Selection.of(limit).apply(load_split(own or chosen, split, data_source(data_dir), cache)),
+        execution_options(cache, workers, sandbox),
         mutants,
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness import runner
 from harness.api.folders import Location
-from harness.core import HarnessError, Split, Task, known
+from harness.core import EXTERNAL, ExecutionOptions, HarnessError, Task, known
 from harness.metrics import METRICS
 from harness.metrics.external import ExternalMetric
 from harness.metrics.plugin import PluginMetric
@@ -18,27 +18,40 @@ from harness_tasks.catalog import EVALUATION_SPLITS
 from harness_tasks.own import OwnTask, find_task
 
 
-def chosen_task(name: Location, split: str, limit: int | None) -> tuple[Task, OwnTask | None]:
+def chosen_task(name: Location, split: str) -> tuple[Task, OwnTask | None]:
     known(split, EVALUATION_SPLITS, "split")
-    if limit is not None and limit < 1:
-        raise HarnessError("The limit must be at least 1.")
     found = find_task(str(name))
     return (found.task, found) if isinstance(found, OwnTask) else (found, None)
 
 
+def metric_names(names: Iterable[str] | None) -> tuple[str, ...]:
+    """One text is split at its commas, as on the command line."""
+    return tuple(filter(None, map(str.strip, names.split(",")))) if isinstance(names, str) else tuple(names or ())
+
+
 def chosen_metrics(task: Task, names: Iterable[str] | None) -> tuple[list[Metric], list[ExternalMetric]]:
-    """A name that is neither ours nor a plug-in's is left to `evaluate`."""
-    measures, external = [], []
-    for name in dict.fromkeys(names or task.metrics):
-        if name in METRICS:
-            measures.append(METRICS[known(name, task.metrics, f"{task.name} metric")])
-        elif plugin := find_plugin(name, "metric"):
+    measures, external = list[Metric](), []
+    for name in dict.fromkeys(metric_names(names) or task.metrics):
+        if name.startswith(EXTERNAL):
+            external.append(ExternalMetric(name))
+        elif name not in METRICS and (plugin := find_plugin(name, "metric")):
             if plugin.name in METRICS:
                 raise HarnessError(f"A plug-in cannot be named {plugin.name}, as a built-in metric is.")
             measures.append(PluginMetric(plugin))
         else:
-            external.append(ExternalMetric(name, task.metrics))
+            try:
+                measures.append(METRICS[known(name, task.metrics, f"{task.name} metric")])
+            except HarnessError as error:
+                raise HarnessError(
+                    f"{error} For a module of `evaluate`, which runs its code, write {EXTERNAL}NAME."
+                ) from None
     return measures, external
+
+
+def execution_options(cache_dir: Path, workers: int | None, sandbox: bool) -> ExecutionOptions:
+    if workers is not None and workers < 1:
+        raise HarnessError("There must be at least 1 worker.")
+    return ExecutionOptions(cache_dir, workers, sandbox)
 
 
 def score_floors(evaluation: Evaluation, runs_dir: Path) -> None:
@@ -50,7 +63,3 @@ def score_floors(evaluation: Evaluation, runs_dir: Path) -> None:
         runner.score_floor(
             floor.__name__, FLOOR, predictions, replace(evaluation, metrics=metrics, external=()), runs_dir
         )
-
-
-def first_examples(split: Split, limit: int | None) -> Split:
-    return split.part(split.examples[:limit], f"first {limit or 0:,} of {len(split.examples):,} examples")

@@ -8,6 +8,7 @@ from typing import Any
 from harness.api.choices import chosen_task
 from harness.api.running import Request
 from harness.core import HarnessError, known
+from harness.redaction import shown_settings, shown_system
 from harness_baselines.catalog import NoBackbone, find_system
 from harness_baselines.sweeps import SWEEPS, Grid
 
@@ -21,7 +22,7 @@ def requests_of(
     if not grid.systems or not grid.tasks:
         raise HarnessError(f"Give --system and --task, or one of these sweeps: {', '.join(SWEEPS)}.")
     entries = {system: find_system(system)[1] for system in grid.systems}
-    tasks = {task: chosen_task(task, common["split"], common["limit"])[0] for task in grid.tasks}
+    tasks = {task: chosen_task(task, common["split"])[0] for task in grid.tasks}
     keys = {system: entry.setting_names for system, entry in entries.items()}
     for key in strict:
         system, dot, own = key.rpartition(".")
@@ -42,8 +43,12 @@ def requests_of(
         for values in product(*choices[system].values()):
             chosen = dict(zip(choices[system], values, strict=True))
             request = Request(system, task, settings=chosen, seed=seed, **common)
-            varied = [f"{key}={value}" for key, value in chosen.items() if len(choices[system][key]) > 1]
-            label = ", ".join([f"{system} on {task}", *varied, *[f"seed {seed}"] * (len(seeds) > 1)])
+            varied = [
+                f"{key}={value}"
+                for key, value in shown_settings(system, chosen).items()
+                if len(choices[system][key]) > 1
+            ]
+            label = ", ".join([f"{shown_system(system)} on {task}", *varied, *[f"seed {seed}"] * (len(seeds) > 1)])
             try:
                 request.checked()
             except NoBackbone:  # It fails alone, when it is planned.

@@ -8,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from harness import runner
-from harness.api.choices import chosen_metrics, chosen_task, first_examples, score_floors
+from harness.api.choices import chosen_metrics, chosen_task, execution_options, score_floors
 from harness.api.folders import Location, as_path, cache_folder, data_source
-from harness.core import ExecutionOptions, HarnessError, Split
-from harness.predictions import Outputs, entry, is_for, read_outputs, read_references
+from harness.api.selection import Selection
+from harness.core import DEFAULT_SPLIT, HarnessError, Split
+from harness.predictions import Outputs, entry, read_outputs, read_references
+from harness.predictions.values import text_of, tidied
 from harness.records import Run
 from harness.scoring import Evaluation
 from harness.terminal import log
@@ -23,14 +25,18 @@ Predictions = Location | Sequence[str | Sequence[str]] | Mapping[Any, str | Sequ
 
 
 def score(
-    predictions: Predictions,
-    task: Location,
+    predictions: Predictions | Run,
+    task: Location | None = None,
     *,
-    split: str = "test",
+    split: str | None = None,
     name: str | None = None,
     metrics: Iterable[str] | None = None,
     references: Location | None = None,
     limit: int | None = None,
+    sample: int | None = None,
+    ids: Location | None = None,
+    subset: bool = False,
+    columns: Mapping[str, str] | None = None,
     seed: int | None = None,
     sampled: bool = False,
     allow_missing: bool = False,
@@ -41,19 +47,39 @@ def score(
     runs_dir: Location = "runs",
     cache_dir: Location | None = None,
 ) -> Run:
-    """Scores outputs (a file, a folder, a list in the split's order, or a mapping from ids) and stores the run."""
-    chosen, own = chosen_task(task, split, limit)
-    (measures, external), cache = chosen_metrics(chosen, metrics), cache_folder(cache_dir)
-    if workers is not None and workers < 1:
-        raise HarnessError("There must be at least 1 worker.")
-    outputs = _outputs(predictions, filter)
+    """Scores outputs (a file, a folder, a list in the split's order, or a mapping from ids) and stores the run.
+
+    A stored run is scored again in place, and takes only `metrics` and the options of execution and of folders.
+    """
+    cache, execution = cache_folder(cache_dir), execution_options(cache_folder(cache_dir), workers, sandbox)
+    if stored := _stored_run(predictions, task, as_path(runs_dir)):
+        from harness.api.rescoring import rescore
+
+        fixed: dict[str, object] = {"name": name, "references": references, "limit": limit, "sample": sample}
+        fixed |= {
+            "ids": ids,
+            "subset": subset,
+            "column": columns,
+            "seed": seed is not None,
+            "sampled": sampled,
+            "filter": filter,
+        }
+        fixed |= {"task": task not in (None, stored.task), "split": split not in (None, stored.split)}
+        if option := next((option for option, given in fixed.items() if given), None):
+            raise HarnessError(f"{stored.path} is a stored run, so --{option} cannot be changed.")
+        return rescore(stored, metrics, execution, data_source(data_dir))
+
+    assert task is not None and not isinstance(predictions, Run)
+    split, selection = split or DEFAULT_SPLIT, Selection.of(limit, sample, ids)
+    chosen, own = chosen_task(task, split)
+    measures, external = chosen_metrics(chosen, metrics)
+    if sampled and not any(metric.name == "ca" for metric in measures):
+        raise HarnessError("--sampled adds pass@k to the metric ca, which is not among those to be scored.")
+    outputs = tidied(_outputs(predictions, filter, columns, split))
     if references is None:
-        examples = load_split(own or chosen, split, data_source(data_dir), cache)
+        whole = load_split(own or chosen, split, data_source(data_dir), cache)
     else:
-        examples = given_split(chosen, split, read_references(as_path(references)), str(references))
-    scripted = examples.scripted()
-    if scripted and is_for(outputs, [example.id for example in scripted], limit):
-        examples = examples.part(scripted, f"only the functions with test scripts ({len(scripted):,})")
+        whole = given_split(chosen, split, read_references(as_path(references), columns, split), str(references))
 
     def other_split() -> Split | None:
         if references is None:
@@ -61,13 +87,12 @@ def score(
                 return load_split(own or chosen, "valid" if split == "test" else "test", data_source(data_dir), cache)
         return None
 
+    outputs, examples = selection.fit(outputs, whole, subset, other_split)
     aligned, notes = Fitting(outputs, chosen, examples, other_split, references is not None).fit(limit, allow_missing)
     for note in notes:
         log(f"{outputs.origin}: {note}", "yellow")
-    examples = first_examples(examples, limit)
-    evaluation = Evaluation(
-        chosen, examples, measures, ExecutionOptions(cache, workers, sandbox), limit, external, sampled
-    )
+    examples = selection.first(examples)
+    evaluation = Evaluation(chosen, examples, measures, execution, external, sampled)
     noted = replace(evaluation, split=replace(examples, notes=(*examples.notes, *notes)))
     name = name or Path(Path(outputs.origin).resolve().name.removesuffix(".gz")).stem
     result = runner.score_outputs(name, seed, aligned, noted, as_path(runs_dir))
@@ -75,11 +100,26 @@ def score(
     return result
 
 
-def _outputs(predictions: Predictions, filter: str | None) -> Outputs:
+def _stored_run(given: Predictions | Run, task: Location | None, runs_dir: Path) -> Run | None:
+    from harness.api.reports import find_run
+
+    if isinstance(given, Run):
+        return Run.load(given.path)
+    if isinstance(given, str | os.PathLike):
+        path = as_path(given)
+        if (path / "run.json").is_file() or (task is None and not path.exists()):
+            return find_run(path, runs_dir)
+    if task is None:
+        raise HarnessError("Pass --task, which only a stored run can do without.")
+    return None
+
+
+def _outputs(predictions: Predictions, filter: str | None, columns: Mapping[str, str] | None, split: str) -> Outputs:
     if isinstance(predictions, str | os.PathLike):
-        return read_outputs(as_path(predictions), filter)
+        outputs = read_outputs(as_path(predictions), filter, columns, split)
+        return outputs._replace(origin=str(predictions)) if as_path(predictions).is_dir() else outputs
     if isinstance(predictions, Mapping):
-        entries = [entry(str(id), value, f"predictions[{id!r}]") for id, value in predictions.items()]
+        entries = [entry(str(id), text_of(value), f"predictions[{id!r}]") for id, value in predictions.items()]
     else:
-        entries = [entry(None, value, f"predictions[{row}]") for row, value in enumerate(predictions)]
+        entries = [entry(None, text_of(value), f"predictions[{row}]") for row, value in enumerate(predictions)]
     return Outputs("predictions", entries)

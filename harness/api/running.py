@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from harness.api.choices import chosen_metrics, chosen_task, first_examples, score_floors
+from harness.api.choices import chosen_metrics, chosen_task, execution_options, metric_names, score_floors
 from harness.api.folders import Location, as_path, cache_folder, data_source
-from harness.core import ALONE, DEFAULT_SEED, ExecutionOptions, System, Team
+from harness.api.selection import Selection
+from harness.core import ALONE, DEFAULT_SEED, System, Team
 from harness.records import Run
 from harness.runner import Experiment
 from harness.scoring import Evaluation
@@ -28,13 +29,16 @@ class Request:
     split: str
     preset: str | None
     settings: Mapping[str, Any]
-    limit: int | None
+    selection: Selection
     seed: int
     metrics: tuple[str, ...]
+    reuse: bool = False
+    workers: int | None = None
+    sandbox: bool = True
 
     def checked(self) -> System:
         """Refuses any mistake that shows without the data."""
-        task, _ = chosen_task(self.task, self.split, self.limit)
+        task, _ = chosen_task(self.task, self.split)
         chosen_metrics(task, self.metrics)
         return create_system(self.system, task, self.preset, self.settings, self.seed)
 
@@ -47,13 +51,14 @@ class Workbench:
         self._corpus = TrainingData(self.source, self.cache_dir)
 
     def plan(self, request: Request, team: Team = ALONE) -> Experiment:
-        task, own = chosen_task(request.task, request.split, request.limit)
+        task, own = chosen_task(request.task, request.split)
         system = create_system(request.system, task, request.preset, request.settings, request.seed)
         measures, external = chosen_metrics(task, request.metrics)
-        split = first_examples(load_split(own or task, request.split, self.source, self.cache_dir), request.limit)
-        evaluation = Evaluation(task, split, measures, ExecutionOptions(self.cache_dir), request.limit, external)
+        execution = execution_options(self.cache_dir, request.workers, request.sandbox)
+        split = request.selection.apply(load_split(own or task, request.split, self.source, self.cache_dir))
+        evaluation = Evaluation(task, split, measures, execution, external)
         corpus = TrainingData(self.source, self.cache_dir, own) if own else self._corpus
-        return Experiment(system, corpus, evaluation, StageCache(self.cache_dir, team), self.runs_dir)
+        return Experiment(system, corpus, evaluation, StageCache(self.cache_dir, team, request.reuse), self.runs_dir)
 
     def score(self, experiment: Experiment) -> Run:
         result = experiment.score()
@@ -80,9 +85,14 @@ def run(
     preset: str | None = None,
     settings: Mapping[str, Any] | None = None,
     limit: int | None = None,
+    sample: int | None = None,
+    ids: Location | None = None,
     seed: int = DEFAULT_SEED,
     metrics: Iterable[str] | None = None,
     demo: bool = False,
+    reuse: bool = False,
+    workers: int | None = None,
+    sandbox: bool = True,
     data_dir: Location | Source | None = None,
     runs_dir: Location = "runs",
     cache_dir: Location | None = None,
@@ -93,7 +103,8 @@ def run(
     """
     if demo:
         data_dir, preset = Sample(), preset or "tiny"
-    request = Request(str(system), str(task), split, preset, settings or {}, limit, seed, tuple(metrics or ()))
+    choices = split, preset, settings or {}, Selection.of(limit, sample, ids), seed, metric_names(metrics)
+    request = Request(str(system), str(task), *choices, reuse, workers, sandbox)
     bench, team = Workbench(data_dir, runs_dir, cache_dir), current_team()
     experiment = bench.plan(request, team)
     experiment.build()

@@ -6,10 +6,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+from harness.api.choices import metric_names
 from harness.api.folders import Location
 from harness.api.grids import requests_of
 from harness.api.running import Request, Workbench, current_team
-from harness.core import DEFAULT_SEED, HarnessError, fingerprint, known
+from harness.api.selection import Selection
+from harness.core import DEFAULT_SEED, HarnessError, fingerprint, known, listed
 from harness.jobs import Failures, Job
 from harness.records import Run
 from harness.runner import Experiment
@@ -41,6 +43,9 @@ def sweep(
     preset: str = "paper",
     limit: int | None = None,
     metrics: Iterable[str] | None = None,
+    reuse: bool = False,
+    workers: int | None = None,
+    sandbox: bool = True,
     dry_run: bool = False,
     processes: int | None = None,
     slurm: bool = False,
@@ -57,11 +62,11 @@ def sweep(
     if current_team().size > 1:
         raise HarnessError("A sweep starts its own processes, one for each GPU. Run it without torchrun.")
     choices = {key: each if isinstance(each, list | range) else [each] for key, each in (settings or {}).items()}
-    grid = Grid(
-        "", [*map(str, systems)] or named.systems, [*map(str, tasks)] or named.tasks, {**named.settings, **choices}
-    )
-    common = {"split": split or named.split, "preset": preset, "limit": limit, "metrics": tuple(metrics or ())}
-    requests = dict(requests_of(grid, list(seeds) or [DEFAULT_SEED], common, strict=choices))
+    systems, tasks = ([*map(str, listed(names))] for names in (systems, tasks))
+    grid = Grid("", systems or named.systems, tasks or named.tasks, {**named.settings, **choices})
+    common: dict[str, Any] = {"split": split or named.split, "preset": preset, "selection": Selection.of(limit)}
+    common |= {"metrics": metric_names(metrics), "reuse": reuse, "workers": workers, "sandbox": sandbox}
+    requests = dict(requests_of(grid, listed(seeds) or [DEFAULT_SEED], common, strict=choices))
 
     bench, result = Workbench(data_dir, runs_dir, cache_dir), Sweep()
     experiments = {}
@@ -91,18 +96,19 @@ def sweep(
         if cause := failures.get(_scoring_key(requests[label], experiment)):
             result.failures[label] = cause
         else:
-            result.runs.append(Run.load(experiment.run.path))
+            result.runs.append(Run.load(experiment.folder()))
     return result
 
 
 def _jobs(label: str, request: Request, experiment: Experiment, folders: Folders) -> Iterator[tuple[str, Job]]:
+    private = (request,)  # Its system and settings may hold a key.
     states = {stage.key: experiment.cache.state(stage) for stage in experiment.stages}
     pending = frozenset(key for key, state in states.items() if state != "cached")
     for stage in experiment.stages:
         after = pending & {parent.key for parent in stage.parents}
-        work = partial(_build, folders, request, stage.key)
-        yield states[stage.key], Job(stage.key, f"{stage.name} ({label})", work, after, stage.on_device)
-    job = Job(_scoring_key(request, experiment), f"score {label}", partial(_score, folders, request), pending, False)
+        work = partial(_build, folders, stage.key)
+        yield states[stage.key], Job(stage.key, f"{stage.name} ({label})", work, after, stage.on_device, private)
+    job = Job(_scoring_key(request, experiment), f"score {label}", partial(_score, folders), pending, False, private)
     yield "cached" if experiment.is_finished() else "will run", job
 
 
@@ -129,7 +135,7 @@ _bench = cache(Workbench)
 """A job's process serves one sweep, so it may keep what it has read."""
 
 
-def _build(folders: Folders, request: Request, key: str) -> None:
+def _build(folders: Folders, key: str, request: Request) -> None:
     experiment = _bench(*folders).plan(request, current_team())
     stage = next((stage for stage in experiment.stages if stage.key == key), None)
     if stage is None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.api.folders import Location, as_path, cache_folder, data_source
-from harness.core import HarnessError, known
+from harness.core import HarnessError, known, listed
 from harness.records import find_run
 from harness.stages import StageCache
 from harness_tasks.catalog import EVALUATION_SPLITS, TASKS
@@ -28,7 +28,7 @@ def import_corpus(
     """Stores the standalone functions of these files and folders, for the setting `corpus`."""
     from harness_tasks import corpora
 
-    sources = [as_path(path).resolve() for path in paths]
+    sources = [as_path(path).resolve() for path in listed(paths)]
     name = name or re.sub(r"[^\w-]+", "-", sources[0].name.partition(".")[0])
     return corpora.import_corpus(sources, name, language, most_pieces, cache_folder(cache_dir))
 
@@ -70,7 +70,9 @@ def probe(
     _, java, python = zip(
         *load_split(TASKS["java-to-python"], chosen, data_source(data_dir), cache).examples, strict=True
     )
-    found = [each for model in models for each in _checkpoints(str(model), as_path(runs_dir), StageCache(cache))]
+    found = [
+        each for model in listed(models) for each in _checkpoints(str(model), as_path(runs_dir), StageCache(cache))
+    ]
     from harness_baselines.training.probe import embed
 
     probes = [

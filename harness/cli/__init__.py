@@ -20,6 +20,7 @@ from harness.cli import (
     export,
     leaderboard,
     listing,
+    options,
     probe,
     run,
     score,
@@ -34,23 +35,23 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-app.command()(run.run)
-app.command()(sweep.sweep)
-app.command()(score.score)
-app.command()(leaderboard.leaderboard)
-app.command()(compare.compare)
-app.command()(errors.errors)
-app.command()(show.show)
-app.command()(attention.attention)
-app.command()(audit.audit)
-app.command()(probe.probe)
-app.command()(export.export)
-app.command()(apply.apply)
+app.command(cls=options.Command)(run.run)
+app.command(cls=options.Command)(sweep.sweep)
+app.command(cls=options.Command)(score.score)
+app.command(cls=options.Command)(leaderboard.leaderboard)
+app.command(cls=options.Command)(compare.compare)
+app.command(cls=options.Command)(errors.errors)
+app.command(cls=options.Command)(show.show)
+app.command(cls=options.Command)(attention.attention)
+app.command(cls=options.Command)(audit.audit)
+app.command(cls=options.Command)(probe.probe)
+app.command(cls=options.Command)(export.export)
+app.command(cls=options.Command)(apply.apply)
 app.add_typer(data.app, name="data")
 app.add_typer(cache.app, name="cache")
-app.command("list")(listing.listing)
-app.command()(doctor.doctor)
-app.command()(demo.demo)
+app.command("list", cls=options.Command)(listing.listing)
+app.command(cls=options.Command)(doctor.doctor)
+app.command(cls=options.Command)(demo.demo)
 
 
 def _skip_last_collection() -> None:

@@ -2,7 +2,7 @@ from json import dumps
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from harness.cli import options
 
@@ -17,16 +17,21 @@ def apply(
     data_dir: options.DataDir = None,
     cache_dir: options.CacheDir = None,
 ) -> None:
-    """Summarize or translate each function of your own file. Nothing is executed."""
+    """Summarize or translate each function of your own file. Exits 1 if an answer is not whole."""
     from harness import api
-    from harness.terminal import plain
+    from harness.terminal import log, plain
 
-    chosen = dict(options.pairs(settings))
+    chosen = options.mapping(settings)
     answers = api.apply(system, file, language=language, to=to, settings=chosen, data_dir=data_dir, cache_dir=cache_dir)
     for answer in answers:
+        if answer.problem:
+            log(f"{file}:{answer.line}: {answer.function}: {answer.problem}. {answer.text[:200]}".strip(), "red")
         if json:
             print(dumps(answer._asdict()))
+        elif answer.problem:
+            continue
         elif answer.target:
             print(*map(plain, answer.text.rstrip().expandtabs(4).split("\n")), "", sep="\n")
         else:
             print(plain(f"{file}:{answer.line}: {answer.function}: {answer.text}"))
+    raise Exit(int(any(answer.problem for answer in answers)))

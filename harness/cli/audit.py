@@ -12,6 +12,8 @@ def audit(
     split: options.Split = "test",
     limit: options.Limit = None,
     mutants: Annotated[int, Option(min=0, help="How many to make of each sound reference.")] = 2,
+    workers: options.Workers = None,
+    no_sandbox: options.NoSandbox = False,
     json: Annotated[bool, Option("--json", help="Print one object, with every id.")] = False,
     data_dir: options.DataDir = None,
     cache_dir: options.CacheDir = None,
@@ -20,7 +22,16 @@ def audit(
     from harness import api
     from harness.terminal import stdout
 
-    result = api.audit(task, split=split, limit=limit, mutants=mutants, data_dir=data_dir, cache_dir=cache_dir)
+    result = api.audit(
+        task,
+        split=split,
+        limit=limit,
+        mutants=mutants,
+        workers=workers,
+        sandbox=not no_sandbox,
+        data_dir=data_dir,
+        cache_dir=cache_dir,
+    )
     if json:
         print(dumps(asdict(result)))
     else:

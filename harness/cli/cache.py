@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 app = Typer(help="List and clean the cache.", no_args_is_help=True)
 
 
-@app.command("list")
+@app.command("list", cls=options.Command)
 def list_(cache_dir: options.CacheDir = None) -> None:
     """List what the cache holds, largest first."""
     from harness import api
@@ -20,7 +20,7 @@ def list_(cache_dir: options.CacheDir = None) -> None:
     _print(api.cache_entries(cache_dir), f"In {api.cache_folder(cache_dir)}")
 
 
-@app.command()
+@app.command(cls=options.Command)
 def clean(
     names: Annotated[
         list[str] | None, Argument(help="Also these: names from the list, or kinds such as stages.")
@@ -28,7 +28,7 @@ def clean(
     unfinished: Annotated[
         bool, Option("--unfinished", help="Also interrupted stages, with their checkpoints.")
     ] = False,
-    unused: Annotated[bool, Option("--unused", help="Also the stages that no run in --runs-dir names.")] = False,
+    unused: Annotated[bool, Option("--unused", help="Also untrained stages that no run in --runs-dir names.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only list what would go.")] = False,
     runs_dir: options.RunsDir = Path("runs"),
     cache_dir: options.CacheDir = None,

@@ -8,7 +8,7 @@ from harness.cli import options
 app = Typer(help="Import and list monolingual corpora for back-translation.", no_args_is_help=True)
 
 
-@app.command("import")
+@app.command("import", cls=options.Command)
 def import_(
     paths: Annotated[list[Path], Argument(help="Project CodeNet, BigQuery exports, JSON Lines, or source folders.")],
     name: Annotated[str | None, Option(help="For --set corpus=NAME. By default, the first path's.")] = None,
@@ -34,7 +34,7 @@ def import_(
         log(f"Ignored {corpus.other_languages:,} rows in other languages, or that name none (see --language).")
 
 
-@app.command("list")
+@app.command("list", cls=options.Command)
 def list_(cache_dir: options.CacheDir = None) -> None:
     """List the corpora that --set corpus= takes, with their functions."""
     from harness import api

@@ -9,30 +9,39 @@ from harness.core import HarnessError
 
 
 def score(
-    files: Annotated[list[Path], Argument(help="One file or folder of predictions for each system.")],
-    task: options.Task,
-    split: options.Split = "test",
+    files: Annotated[list[Path], Argument(help="Each a file or folder of predictions, or a stored run.")],
+    task: Annotated[str | None, Option(help="As for `run`. A stored run has its own.")] = None,
+    split: Annotated[str | None, Option(help="test or valid. By default test.")] = None,
     name: Annotated[str | None, Option(help="The system's name. By default, the file's.")] = None,
     seed: Annotated[int | None, Option(help="Runs with one name and different seeds share a row.")] = None,
     metrics: options.Metrics = "",
     references: Annotated[Path | None, Option(help="Score against this file instead of the task's data.")] = None,
     limit: options.Limit = None,
+    sample: options.Sample = None,
+    ids: Annotated[
+        Path | None, Option(metavar="FILE", help="The examples' ids, one a line, in the file's order.")
+    ] = None,
+    subset: Annotated[bool, Option("--subset", help="Score just the examples that the file has.")] = False,
+    column: Annotated[
+        list[str] | None, Option(metavar="FIELD=NAME", help="The column of id, prediction, reference or source.")
+    ] = None,
     sampled: Annotated[bool, Option("--sampled", help="Lists of candidates are samples: adds pass@k.")] = False,
     allow_missing: Annotated[bool, Option("--allow-missing", help="Count a missing prediction as wrong.")] = False,
     filter: Annotated[str | None, Option(help="Which of lm-evaluation-harness's. By default, the first.")] = None,
-    workers: Annotated[int | None, Option(help="Candidates executed at once. By default, one a core.")] = None,
-    no_sandbox: Annotated[bool, Option("--no-sandbox", help="Run generated code with your own rights.")] = False,
+    workers: options.Workers = None,
+    no_sandbox: options.NoSandbox = False,
     json: options.Json = False,
     data_dir: options.DataDir = None,
     runs_dir: options.RunsDir = Path("runs"),
     cache_dir: options.CacheDir = None,
 ) -> None:
-    """Score any system's outputs and put them on the leaderboard."""
+    """Score any system's outputs and put them on the leaderboard, or score a stored run again in place."""
     from harness import api
 
     if name and len(files) > 1:
         raise HarnessError("--name names one system, so it takes one file.")
-    stems_clash = len({file.stem for file in files}) < len(files)
+    stems = [file.stem for file in files if task and not (file / "run.json").exists()]
+    stems_clash = len(set(stems)) < len(stems)
     runs = [
         api.score(
             file,
@@ -43,6 +52,10 @@ def score(
             metrics=options.listed(metrics),
             references=references,
             limit=limit,
+            sample=sample,
+            ids=ids,
+            subset=subset,
+            columns=options.mapping(column),
             sampled=sampled,
             allow_missing=allow_missing,
             filter=filter,
@@ -54,4 +67,4 @@ def score(
         )
         for file in files
     ]
-    print_runs(runs, runs_dir, json)
+    print_runs(runs, runs_dir if task else runs[0].path.parent, json)

@@ -10,7 +10,7 @@ from pathlib import Path
 from harness.execution import cpp_headers
 from harness.execution.cpp_headers import CHECKS, OPTIONS
 from harness.execution.limits import Limits
-from harness.execution.processes import Process
+from harness.execution.processes import SHARED, Process
 from harness.execution.toolchain import Execution, ToolchainError, built_once, find, output_of, policy
 
 
@@ -47,13 +47,16 @@ class Cpp:
             limits=replace(self._policy.limits, file_size=2**28),  # An initialised array is written out in full.
             may_fork=True,
             stack=64 * 2**20,
+            shared=shared,
         )
-        self._running = replace(self._policy, readable=[*self._policy.readable, library, shared / "libvectors.so"])
+        self._running = replace(
+            self._policy, readable=[*self._policy.readable, library, shared / "libvectors.so"], shared=shared
+        )
         linker = ["-fuse-ld=gold"] if shutil.which("ld.gold", path=path) else []
         command = [str(self._driver), *self._options, "-fmax-errors=20", "main.cpp", "-o", "main", *linker]
-        command += ["-Xlinker", f"-rpath={library}:{shared}"]
-        self._full = [*command, "-include", f"{shared}/all.h"]
-        self._quick = [*command, "-include", f"{shared}/common.h", f"-I{shared}/empty", f"{shared}/libvectors.so"]
+        command += ["-Xlinker", f"-rpath={library}:{SHARED}"]
+        self._full = [*command, "-include", f"{SHARED}/all.h"]
+        self._quick = [*command, "-include", f"{SHARED}/common.h", f"-I{SHARED}/empty", f"{SHARED}/libvectors.so"]
 
     def execute(self, program: str, seconds: float, extend: Callable[[], float] | None) -> Execution:
         """The common header is tried first unless the rest could clash. Only the full one can fail a program."""

@@ -28,18 +28,28 @@ from harness.terminal import progress
 T = TypeVar("T")
 R = TypeVar("R")
 
-RULES = 1
+RULES = 2
 """Part of every cached verdict's key. Raise it when a candidate could get another verdict."""
 
 TOOLCHAINS: dict[str, Callable[[Limits, bool], Toolchain]] = {"java": Jvm, "python": Python, "cpp": Cpp}
 _DIAGNOSTIC_LENGTH = 2000
 _PROOFS = {
-    "python": 'def f_gold(x): return 7\n#TOFILL\nprint("#Results: %i, 1" % (f_filled(0) == f_gold(0)))',
-    "java": "class Proof { static int f_gold(int x) { return 7; }\n//TOFILL\npublic static void main(String[] a) { "
-    'System.out.println("#Results:" + (f_filled(0) == f_gold(0) ? 1 : 0) + ", 1"); } }',
-    "cpp": "#include <bits/stdc++.h>\nint f_gold(int x) { return 7; }\n//TOFILL\n"
-    'int main() { printf("#Results: %d, 1", f_filled(0) == f_gold(0)); }',
+    "python": (
+        'def f_gold(x): return 7\n#TOFILL\nprint("#Results: %i, 1" % (f_filled(0) == f_gold(0)))',
+        "def f(x): return int(np.sum([x, 7]))",
+    ),
+    "java": (
+        "class Proof { static int f_gold(int x) { return 7; }\n//TOFILL\npublic static void main(String[] a) { "
+        'System.out.println("#Results:" + (f_filled(0) == f_gold(0) ? 1 : 0) + ", 1"); } }',
+        "static int f(int x) { return new javafx.util.Pair<>(7, x).getKey(); }",
+    ),
+    "cpp": (
+        "#include <bits/stdc++.h>\nint f_gold(int x) { return 7; }\n//TOFILL\n"
+        'int main() { printf("#Results: %d, 1", f_filled(0) == f_gold(0)); }',
+        "int f(int x) { std::vector<int> v(7, x); v.push_back(7); return v.back(); }",
+    ),
 }
+"""A script and a correct candidate, which uses what the toolchain provides to candidates."""
 
 
 @dataclass(frozen=True)
@@ -141,8 +151,7 @@ class Judge:
                 self.toolchain.prepare(self.options.cache_dir)
                 self._prepared = True
             worker = self._workers[threading.get_ident()] = Worker(self.toolchain, self.limits)
-        proof = LANGUAGES[self.language].reference_program(_PROOFS[self.language])
-        verdict = self.verdict(worker.execute(proof, proof))
+        verdict = self.verdict(worker.execute(LANGUAGES[self.language].program(*_PROOFS[self.language], []), None))
         if verdict.outcome != "success":
             fault = one_line(verdict.diagnostic)[-400:]
             raise ToolchainError(f"{self.toolchain.version} cannot run a correct program: {fault}")

@@ -1,14 +1,14 @@
 """Java candidates are compiled by one warm JVM, which never runs them, and run by another."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from harness.core import one_line
 from harness.execution.limits import Limits
-from harness.execution.processes import Ending, Process
-from harness.execution.toolchain import Execution, ToolchainError, built_once, find, output_of, policy
+from harness.execution.processes import SHARED, Ending, Process
+from harness.execution.toolchain import LOCALE, Execution, ToolchainError, built_once, find, output_of, policy
 
 _SOURCES = sorted(Path(__file__).with_name("java").glob("*.java"))
 _REMEDY = "Install a JDK, version 11 or newer, such as Debian's default-jdk-headless."
@@ -38,6 +38,14 @@ def may_taint(classes: list[bytes], ending: Ending) -> bool:
     return failed or catches_errors or stateful
 
 
+def _links(path: Path, depth: int = 6) -> Iterator[Path]:
+    """Distributions link parts of the JDK to /etc: single files, or whole folders that hold further links."""
+    if path.is_symlink():
+        yield path
+    if depth and path.is_dir():
+        yield from (link for child in path.iterdir() for link in _links(child, depth - 1))
+
+
 class Jvm:
     def __init__(self, limits: Limits, sandboxed: bool) -> None:
         report = output_of(find("java", _REMEDY), "-XshowSettings:properties", "-version")
@@ -46,24 +54,29 @@ class Jvm:
         if not (self._home / "bin" / "javac").exists() or float(facts["java.specification.version"]) < 11:
             raise ToolchainError(f"The java on PATH is not part of a recent JDK. {_REMEDY}")
         self.version = f"Java {facts['java.version']}"
-        # Distributions link parts of the JDK to /etc.
-        linked = [path for part in ("conf", "lib") for path in (self._home / part).rglob("*") if path.is_symlink()]
+        linked = [link for part in ("conf", "lib") for link in _links(self._home / part)]
         self._policy = policy([self._home, *linked], limits, sandboxed)
         self._compiler: Process | None = None
         self._runners: list[Process] = []
 
     def prepare(self, cache_dir: Path) -> None:
         def build(folder: Path) -> None:
-            output_of(self._home / "bin" / "javac", "-d", folder, *_SOURCES)
+            output_of(self._home / "bin" / "javac", "-d", ".", *_SOURCES, folder=folder)
 
         self._classes = built_once(cache_dir, [self.version, *(source.read_text() for source in _SOURCES)], build)
         # glibc reserves 64 MB for each thread's arena. The launcher finds its library through /proc otherwise.
         libraries = [self._home / "lib" / "server", self._home / "lib", self._policy.environment.get("LD_LIBRARY_PATH")]
         environment = {"MALLOC_ARENA_MAX": "1", "LD_LIBRARY_PATH": ":".join(map(str, filter(None, libraries)))}
-        self._policy = replace(self._policy, readable=[*self._policy.readable, self._classes], environment=environment)
+        environment["LC_ALL"] = LOCALE
+        self._policy = replace(
+            self._policy,
+            readable=[*self._policy.readable, self._classes],
+            environment=environment,
+            shared=self._classes,
+        )
 
     def _start(self, main: str, *options: str) -> Process:
-        command = [str(self._home / "bin" / "java"), *_OPTIONS, *options, "-cp", str(self._classes), main]
+        command = [str(self._home / "bin" / "java"), *_OPTIONS, *options, "-cp", SHARED, main]
         server = Process(command, self._policy, server=True)
         ending = server.watch(self._policy.limits.compile_seconds)
         if ending.status is not None:

@@ -24,6 +24,8 @@ from harness.execution.limits import Limits
 
 SYSTEM_LIBRARIES = tuple(map(Path, ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom"]))
 
+SHARED = "../shared"
+
 _POLL_SECONDS = 0.02
 _CHILD_KILLED = re.compile(r"\S+: fatal error: Killed signal")
 _PARENT = os.getppid()
@@ -37,6 +39,8 @@ class Policy:
     sandboxed: bool
     may_fork: bool = False
     stack: int = 8 * 2**20
+    shared: Path | None = None
+    """A folder that the process finds at SHARED, so that no tool ever has to take its real path apart."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,8 @@ class Process:
         self._folder = Path(tempfile.mkdtemp(dir="."))
         self.scratch = self._folder.resolve() / "scratch"
         self.scratch.mkdir()
+        if policy.shared:
+            (self.scratch / SHARED).symlink_to(policy.shared)
         self.put(files or {})
         self._outputs = [os.open(self._folder / name, os.O_RDWR | os.O_CREAT) for name in ("1", "2")]
         self._socket, theirs = socket.socketpair()

@@ -12,6 +12,9 @@ from harness.execution.limits import Limits
 from harness.execution.processes import Ending, Policy
 from harness.files import build_once
 
+LOCALE = "C.UTF-8"
+"""Messages are in English, and a JVM can spell any path."""
+
 
 class ToolchainError(HarnessError):
     """The fault is the machine's, so no candidate may be blamed for it."""
@@ -48,10 +51,13 @@ def find(program: str, remedy: str) -> str:
     raise ToolchainError(f"There is no {program} on PATH. {remedy}")
 
 
-def output_of(*command: str | Path) -> str:
+def output_of(*command: str | Path, folder: Path | None = None) -> str:
     """Runs a toolchain's program on the harness's own input."""
     try:
-        result = subprocess.run(command, capture_output=True, text=True, env={**os.environ, "LC_ALL": "C"}, timeout=600)
+        environment = {**os.environ, "LC_ALL": LOCALE, "LANGUAGE": ""}
+        result = subprocess.run(
+            command, capture_output=True, errors="surrogateescape", env=environment, cwd=folder, timeout=600
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ToolchainError(f"{command[0]} does not work: {error}.") from error
     if result.returncode:

@@ -8,11 +8,13 @@ from dataclasses import dataclass
 class Job:
     key: str
     name: str
-    work: Callable[[], object]
+    work: Callable[..., object]
     """It is pickled, and called in another process."""
     after: frozenset[str]
     """The keys of earlier jobs that must succeed first."""
     on_device: bool
+    private: tuple[object, ...] = ()
+    """Arguments of `work` that must reach no file."""
 
 
 Failures = dict[str, str]

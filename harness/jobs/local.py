@@ -23,7 +23,7 @@ class _Worker:
         self._pool = self._pool or ProcessPoolExecutor(
             1, env=self._environment, initializer=_start, initargs=[os.getpid(), alone]
         )
-        return self._pool.submit(job.work)
+        return self._pool.submit(job.work, *job.private)
 
     def stop(self) -> None:
         if self._pool:

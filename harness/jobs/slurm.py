@@ -1,13 +1,17 @@
 """Jobs on Slurm, through submitit. All are submitted at once, and Slurm starts each when those before it succeed."""
 
 import getpass
+import os
+import pickle
 import re
 import shutil
 import subprocess
 import time
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import submitit
 
@@ -19,6 +23,8 @@ CPU_JOB = {"time": "1440", "cpus-per-task": "4", "mem": "32G"}
 GPU_JOB = CPU_JOB | {"gpus-per-node": "1"}
 _COUNTS = ("time", "nodes", "ntasks-per-node")
 """submitit reads these itself."""
+_PRIVATE = "HARNESS_JOB_ARGUMENTS"
+"""They travel in the environment, as OPENAI_API_KEY does, and not in the files that submitit writes."""
 _REQUEUES = 20
 _LONGEST_PAUSE = 30
 
@@ -26,10 +32,12 @@ _LONGEST_PAUSE = 30
 class _Resumable(submitit.helpers.Checkpointable):
     """At its time limit, or when preempted, the job is queued again and goes on from its stage's checkpoint."""
 
-    def __call__(self, work: Callable[[], object]) -> None:
+    def __call__(self, work: Callable[..., object]) -> None:
         if submitit.JobEnvironment().num_tasks > 1:
             submitit.helpers.TorchDistributedEnvironment().export(set_cuda_visible_devices=False, overwrite=True)
-        work()
+        if _PRIVATE not in os.environ:
+            raise HarnessError(f"The job did not get the variable {_PRIVATE}. Its option export must include ALL.")
+        work(*pickle.loads(b64decode(os.environ[_PRIVATE])))
 
 
 def run_on_slurm(jobs: Sequence[Job], folder: Path, gpu_job: Mapping[str, Any], cpu_job: Mapping[str, Any]) -> Failures:
@@ -65,7 +73,8 @@ def _submit(job: Job, name: str, after: Sequence[str], folder: Path, options: Ma
     dependency = ":".join(["afterok", *after]) if after else None
     executor.update_parameters(job_name=name, dependency=dependency, stderr_to_stdout=True, **options)
     try:
-        return executor.submit(_Resumable(), job.work).job_id
+        with patch.dict(os.environ, {_PRIVATE: b64encode(pickle.dumps(job.private)).decode()}):
+            return executor.submit(_Resumable(), job.work).job_id
     except submitit.core.utils.FailedJobError as error:
         raise HarnessError(f"Slurm refused {job.name}: {one_line(error)} See --gpu-job and --cpu-job.") from None
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection
 from typing import Protocol
 
-from harness.languages import cpp, java, python, replies, syntax, tokens
+from harness.languages import cpp, java, python, tokens
 from harness.languages.errors import Rule
 
-LONGEST_CANDIDATE = 50_000
+_DIRECTIVE = re.compile(r"^[ \t]*+(#(?:.*\\\n)*.*)", re.MULTILINE)
 
 
 class Language(Protocol):
@@ -41,24 +41,23 @@ class Language(Protocol):
 LANGUAGES: dict[str, Language] = {"java": java, "python": python, "cpp": cpp}
 
 
-def extract(language: str, reply: str) -> str:
-    """The code in a system's output, still tokenized if it was."""
-    text, rules = replies.without_model_markup(reply)[:LONGEST_CANDIDATE], LANGUAGES.get(language)
-    if rules is None:
-        return replies.best_block(text, [language], lambda code: []) or replies.tidy(text)
-    # Only text that is not already code is searched, so no guess can damage a well-formed candidate.
-    whole = replies.tidy(text)
-    if tokens.is_tokenized(text) or not syntax.parse(language, whole).root_node.has_error:
-        return whole
-    if block := replies.best_block(text, rules.FENCES, rules.function_names):
-        return block
-    if start := rules.CODE_START.search(text):
-        text = rules.without_closing_prose(text[start.start() :])
-    return replies.tidy(text)
+def as_source(language: str, code: str) -> str:
+    """In the form that the built-in tasks have, where the language has one. A directive keeps a line of its own."""
+    if language not in LANGUAGES:
+        return code.strip()
+    parts = _DIRECTIVE.split(code) if language == "cpp" and not tokens.is_tokenized(code) else [code]
+    lines = (part.strip() if place % 2 else " ".join(as_tokens(language, part)) for place, part in enumerate(parts))
+    return "\n".join(filter(None, lines))
 
 
 def as_plain(language: str, code: str) -> str:
-    return LANGUAGES[language].detokenize(code.strip()) if language in LANGUAGES and tokens.is_tokenized(code) else code
+    if language not in LANGUAGES:
+        return code
+    parts = _DIRECTIVE.split(code) if language == "cpp" and "\n" in code.strip() else [code]
+    if not all(tokens.is_tokenized(part) for part in parts[::2] if part.strip()) or not "".join(parts[::2]).strip():
+        return code
+    lines = (part if place % 2 else LANGUAGES[language].detokenize(part.strip()) for place, part in enumerate(parts))
+    return "\n".join(filter(None, lines))
 
 
 def as_tokens(language: str, code: str) -> list[str]:
@@ -66,6 +65,6 @@ def as_tokens(language: str, code: str) -> list[str]:
     if language not in LANGUAGES:  # A user's own task may be in any.
         return re.findall(r"\w+|\S", code)
     if not tokens.is_tokenized(code):
-        return LANGUAGES[language].tokenize(code).split()
+        return LANGUAGES[language].tokenize(as_plain(language, code)).split()
     line = tokens.respace(code).split()
     return line if "NEW_LINE" in line else LANGUAGES[language].regroup(line)  # Python's tokens stay Python's.

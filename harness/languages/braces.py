@@ -11,6 +11,7 @@ _TOKEN = re.compile(
     r'|(?P<literal>"""(?s:\\.|(?!""").)*+(?:""")?' + r"""|"(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)"""
     rf"|{tokens.NUMBER}|{tokens.WORD}|\.\.\.|->|::|\+\+|--|&&|\|\||(?:>>>|>>|<<|[-+*/%&|^<>=!])=?|\S"
 )
+_SENTENCE_NEXT = re.compile(r"[^\n]*\n\s*[A-Z][\w',]* [^\n;{}=]*[.:!?][ \t]*(?:\n|$)")
 _DECLARATION = r"(?:[\w:.<>,\[\]*&]+[ \t]+){1,12}[*&]*\w+[ \t]*"
 
 
@@ -49,13 +50,15 @@ def detokenize(line: str) -> str:
 
 
 def without_closing_prose(text: str) -> str:
-    """Ends at the last line that closes every brace, unless the code is cut off before its end."""
+    """Ends at the last line that closes every brace and comes before any sentence, unless the code is cut off."""
     depth, end = 0, len(text)
     for match in _TOKEN.finditer(text):
         depth += (match[0] == "{") - (match[0] == "}")
         line_ends = not text[match.end() : match.end() + 200].partition("\n")[0].partition("//")[0].strip()
         if depth <= 0 and match[0] in ("}", ";") and line_ends:
             end = match.end()
+            if _SENTENCE_NEXT.match(text, end):
+                break
     return text[:end] if depth <= 0 else text
 
 

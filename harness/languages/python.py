@@ -149,7 +149,7 @@ def _usage_examples(module: Node, entry: Function) -> Iterator[syntax.Edit]:
         if statement.has_error or statement.type.endswith(("_definition", "import_statement", "from_statement")):
             continue
         called = {field(call, "function").rpartition(".")[2] for call in syntax.descendants(statement, "call")}
-        showing = showing or bool(called & {entry.name, "main", "print", "input"})
+        showing = showing or bool(called & {entry.name, "main", "print", "input", "read", "readline", "readlines"})
         if showing:
             yield statement.start_byte, statement.end_byte, "pass"
 

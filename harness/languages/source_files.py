@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from harness.languages import LANGUAGES, syntax
+from harness.languages import as_source, syntax
 
 SUFFIXES = {".rb": "ruby", ".go": "go", ".py": "python", ".java": "java", ".php": "php"}
 SUFFIXES |= dict.fromkeys((".js", ".mjs", ".cjs", ".jsx"), "javascript")
@@ -29,11 +29,11 @@ class Function(NamedTuple):
 
     def for_summary(self) -> str:
         """As CodeSearchNet's tokens are: strings and comments whole, and without a docstring."""
-        return " ".join(" ".join(_tokens(self.node, _docstring(self.node))).split())
+        return " ".join(" ".join(undocumented_tokens(self.node)).split())
 
     def for_translation(self, language: str) -> str:
         code = textwrap.dedent(" " * self.node.start_point[1] + syntax.text(self.node))
-        return LANGUAGES[language].tokenize(code) if language in LANGUAGES else code
+        return as_source(language, code)
 
 
 def functions_of(root: Node) -> Iterator[Function]:
@@ -55,20 +55,24 @@ def _name(node: Node) -> str:
     return syntax.text(named).partition("(")[0].strip(" *&")
 
 
-def _docstring(function: Node) -> Node | None:
-    body = function.child_by_field_name("body")
+def _docstring(definition: Node) -> Node | None:
+    body = definition.child_by_field_name("body")
     first = next(iter(syntax.listed(body)), None) if body and body.type == "block" else None
     is_text = first and first.type == "expression_statement" and first.children[0].type.endswith("string")
     return first if is_text else None
 
 
-def _tokens(root: Node, left_out: Node | None) -> Iterator[str]:
-    stack = [root]
+def undocumented_tokens(root: Node) -> Iterator[str]:
+    """Without docstrings, and without comments outside a function. CodeSearchNet keeps those inside one."""
+    stack, docstrings = [(root, False)], set()
     while stack:
-        node = stack.pop()
-        if node == left_out or node.type == "line_continuation":
+        node, inside = stack.pop()
+        inside = inside or node.type in _FUNCTIONS or node.type in _NAMED_BY_PARENT
+        if node.id in docstrings or node.type == "line_continuation" or ("comment" in node.type and not inside):
             continue
+        if node.type in ("function_definition", "class_definition") and (docstring := _docstring(node)):
+            docstrings.add(docstring.id)
         if not node.children or node.type in _WHOLE:
             yield syntax.text(node)
         else:
-            stack += reversed(node.children)
+            stack += ((child, inside) for child in reversed(node.children))

@@ -1,31 +1,25 @@
 """Any `evaluate` metric. It gives a score for the whole set, on a scale and in a direction of its own."""
 
 import math
-from collections.abc import Collection
-from difflib import get_close_matches
 from numbers import Real
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from harness.core import EXTERNAL, HarnessError, one_line
+from harness.core import EXTERNAL, HarnessError, canonical, one_line
 from harness.metrics.submission import Submission
 
 
 class ExternalMetric:
-    def __init__(self, name: str, ours: Collection[str]) -> None:
-        """`name` is on the hub, or a module's file or folder."""
+    def __init__(self, name: str) -> None:
+        """After its prefix, `name` is on the hub, or a module's file or folder."""
         import evaluate
 
-        path = name.removeprefix(EXTERNAL)
+        self.name, path = name, name.removeprefix(EXTERNAL)
         try:
             self._module = evaluate.load(path)
         except Exception as error:  # It runs the module's own code.
-            hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(path.lower(), ours, n=1))
-            raise HarnessError(
-                f"Unknown metric {name!r}.{hint} Choose from {', '.join(ours)}, or name a module that "
-                f"`evaluate` can load ({one_line(error)[:200]})."
-            ) from None
+            raise HarnessError(f"`evaluate` cannot load {path} ({one_line(error)[:200]}).") from None
         if self._module.name == "code_eval":
             raise HarnessError("code_eval runs predictions outside the sandbox. Use ca.")
         self._stem = Path(path).stem
@@ -34,18 +28,24 @@ class ExternalMetric:
     def scores(self, submission: Submission) -> dict[str, float]:
         """The result that is named after the module, or `score`; failing those, each that is a number."""
         if submission.task.target:
-            pairs = [(" ".join(guess), " ".join(gold)) for guess, gold in submission.token_pairs]
+            pairs = [(" ".join(guess), [" ".join(gold)]) for guess, gold in submission.token_pairs]
         else:
             examples = zip(submission.predictions, submission.split.examples, strict=True)
-            pairs = [("".join(candidates[:1]), example.reference) for candidates, example in examples]
+            pairs = [
+                (canonical("".join(candidates[:1])), list(map(canonical, submission.split.references_of(example))))
+                for candidates, example in examples
+            ]
         features = self._module.features
         single = any(
             getattr(each.get("references"), "dtype", None) == "string"
             for each in (features if isinstance(features, list) else [features])
         )
+        if single and any(golds[1:] for _, golds in pairs):
+            raise HarnessError(f"The metric {self._stem} takes one reference, and some of these examples have several.")
         try:
             result = self._module.compute(
-                predictions=[guess for guess, _ in pairs], references=[gold if single else [gold] for _, gold in pairs]
+                predictions=[guess for guess, _ in pairs],
+                references=[golds[0] if single else golds for _, golds in pairs],
             )
             numbers = {
                 key: number for key, value in result.items() if (number := _number(value, len(pairs))) is not None

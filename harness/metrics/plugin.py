@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from harness.core import HarnessError, Statistics
+from harness.core import HarnessError, Statistics, canonical
 from harness.metrics.submission import Metric, Submission
 from harness.plugins import Plugin, blamed
 
@@ -15,24 +15,30 @@ class PluginMetric(Metric):
         self.name, self.signature, self._plugin = plugin.name, f"{plugin.name}|plug-in:{plugin.version}", plugin
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
-        task, rows, wants_source = submission.task, [], "source" in self._plugin.parameters
-        for example, candidates in zip(
-            submission.split.examples, submission.code if task.target else submission.predictions, strict=True
-        ):
-            texts = {"source": example.source, "prediction": "".join(candidates[:1]), "reference": example.reference}
-            if task.target:
-                from harness.languages import as_plain
+        """Against several references, the best value."""
+        task, split, rows = submission.task, submission.split, []
+        wants_source = "source" in self._plugin.parameters
 
-                texts = {
-                    name: as_plain(task.language if name == "source" else task.target, text)
-                    for name, text in texts.items()
-                }
-            with blamed(self.name):
-                more = {"source": texts["source"]} if wants_source else {}
-                value = self._plugin.function(texts["prediction"], texts["reference"], **more) if candidates else 0
-                if not 0 <= float(value) <= 1:
-                    raise HarnessError(
-                        f"{self.name} gave {value!r} for {example.id!r}. It must give a number from 0 to 1."
+        def shown(text: str, language: str | None) -> str:
+            if not (task.target and language):
+                return canonical(text)
+            from harness.languages import as_plain
+
+            return as_plain(language, canonical(text))
+
+        predictions = submission.code if task.target else submission.predictions
+        for example, candidates in zip(split.examples, predictions, strict=True):
+            more = {"source": shown(example.source, task.language)} if wants_source else {}
+            values = [0.0]
+            for reference in split.references_of(example) if candidates else ():
+                with blamed(self.name):
+                    value = self._plugin.function(
+                        shown(candidates[0], task.target), shown(reference, task.target), **more
                     )
-            rows.append([float(value)])
+                    if not 0 <= float(value) <= 1:
+                        raise HarnessError(
+                            f"{self.name} gave {value!r} for {example.id!r}. It must give a number from 0 to 1."
+                        )
+                values.append(float(value))
+            rows.append([max(values)])
         return rows

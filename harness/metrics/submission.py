@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from harness.core import Candidates, Example, ExecutionOptions, Split, Statistics, Task
+from harness.core import Candidates, Example, ExecutionOptions, Split, Statistics, Task, canonical
+from harness.metrics.ngrams import ngram_matches
 
 if TYPE_CHECKING:
     from harness.equivalence.checker import Finding
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 def summed(statistics: Sequence[Statistics]) -> Statistics:
     return list(map(math.fsum, zip(*statistics, strict=True)))
+
+
+def _likeness(guess: Sequence[str], gold: Sequence[str]) -> tuple[bool, float]:
+    return guess == gold, sum(ngram_matches(guess, gold)) / (len(guess) + len(gold) + 1)
 
 
 class Scope(NamedTuple):
@@ -75,21 +80,24 @@ class Submission:
 
     @cached_property
     def code(self) -> list[Candidates]:
-        from harness.languages import extract
+        from harness.predictions.replies.code import code_in
 
-        return [[extract(self.target, reply) for reply in candidates] for candidates in self.predictions]
+        return [[code_in(reply, self.target) for reply in candidates] for candidates in self.predictions]
 
     @cached_property
     def token_pairs(self) -> list[tuple[list[str], list[str]]]:
-        """The best candidate and the reference. As in Ahmad et al., neither keeps Java's leading `public`."""
+        """The best candidate and its nearest reference. As in Ahmad et al., neither keeps Java's leading `public`."""
         from harness.languages import as_tokens
 
         def tokens(code: str) -> list[str]:
-            found = as_tokens(self.target, code)
+            found = as_tokens(self.target, canonical(code))
             return found[1:] if self.target == "java" and found[:1] == ["public"] else found
 
-        pairs = zip(self.code, self.split.examples, strict=True)
-        return [(tokens("".join(candidates[:1])), tokens(example.reference)) for candidates, example in pairs]
+        def pair(candidates: Candidates, example: Example) -> tuple[list[str], list[str]]:
+            guess, golds = tokens("".join(candidates[:1])), list(map(tokens, self.split.references_of(example)))
+            return guess, max(golds, key=partial(_likeness, guess)) if golds[1:] else golds[0]
+
+        return list(map(pair, self.code, self.split.examples))
 
     @cached_property
     def judge(self) -> "Judge":

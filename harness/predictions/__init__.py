@@ -2,7 +2,7 @@
 
 from harness.predictions.alignment import align, is_for, with_ids
 from harness.predictions.entries import Entry, Outputs, entry
-from harness.predictions.formats import read_outputs, read_references
+from harness.predictions.formats import read_ids, read_outputs, read_references
 
 __all__ = [
     "Entry",
@@ -10,6 +10,7 @@ __all__ = [
     "align",
     "entry",
     "is_for",
+    "read_ids",
     "read_outputs",
     "read_references",
     "with_ids",

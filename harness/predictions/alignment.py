@@ -11,6 +11,8 @@ def with_ids(entries: Sequence[Entry], ids: Sequence[str]) -> Sequence[Entry]:
     """Names the entries that a tool numbered, unless the data that it ran on gave them these ids."""
     if not entries or entries[0].row is None or {each.id for each in entries} <= set(ids):
         return entries
+    if {str(each.row) for each in entries} <= set(ids):  # References that the same tool numbered, gaps and all.
+        return [each._replace(id=str(each.row)) for each in entries]
     rows = (each.row or 0 for each in entries)
     names = (ids[row] if row < len(ids) else f"row {row}" for row in rows)
     return [each._replace(id=name) for each, name in zip(entries, names, strict=True)]
@@ -53,8 +55,10 @@ def _described(faults: dict[str, dict[str, str]], ids: Sequence[str]) -> str:
     sentences += [f"See {place}" for some in faults.values() for place in some.values() if place][:1]
     if faults["unknown"]:
         sentences.append(f"The split's ids run from {ids[0][:120]!r} to {ids[-1][:120]!r}")
+    elif any(faults["missing"].values()):
+        sentences.append("Make the predictions that failed again, and add them")
     elif not faults["repeated"]:
-        sentences.append("With --allow-missing, a missing prediction counts as wrong")
+        sentences.append("If the file is for a sample, --subset scores just the examples that it has")
     return ". ".join(sentences) + "."
 
 
@@ -78,7 +82,7 @@ def _by_position(outputs: Outputs, ids: Sequence[str], wanted: int) -> list[Entr
     remedy = (
         "Remove any title, and any line break inside a prediction: an empty line is an empty prediction."
         if filled > len(ids)
-        else f"If they are its first ones, pass --limit {filled or len(entries)}."
+        else f"If they are its first ones, pass --limit {filled or len(entries)}; or name them with --ids FILE."
     )
     raise HarnessError(
         f"{outputs.origin} has {filled or len(entries):,} predictions without ids, "

@@ -18,6 +18,7 @@ class Entry(NamedTuple):
     source: str = ""
     reference: str = ""
     """As the file quotes them, which shows what data it was made on."""
+    other_references: tuple[str, ...] = ()
 
 
 class Outputs(NamedTuple):
@@ -27,6 +28,11 @@ class Outputs(NamedTuple):
     """How the file was read, where there was a choice."""
     language: str | None = None
     """Of the summarization task that a tool names the file after."""
+    sure_quotes: bool = True
+    """Whether the entries' sources and references are certainly quotes of their examples."""
+    from_folder: bool = False
+    has_columns: bool = False
+    filtered: bool = False
 
     @property
     def in_order(self) -> bool:

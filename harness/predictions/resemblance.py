@@ -11,11 +11,11 @@ from harness.core import Example
 T = TypeVar("T")
 
 _SAMPLE = 200
-_START = 2000
+START = 2000
 _FEWEST_FOR_A_LANGUAGE = 5
 _FEWEST_FOR_RELATEDNESS = 100
 _FUNCTION = re.compile(r"\bdef\s++\w++\s*+\(|\)[\w\s]{0,80}+\{")
-_LAYOUT = re.compile(r"\b(?:NEW_LINE|INDENT|DEDENT)\b|<?<unk>>?")
+LAYOUT = re.compile(r"\b(?:NEW_LINE|INDENT|DEDENT)\b|<?<unk>>?")
 _MARKS = {
     "python": re.compile(r"\bdef\s++\w++\s*+\("),
     "java": re.compile(r"\b(?:public\s++static|boolean|String)\b|\b(?:System|Math|Integer|Arrays)\s*+\.|\[ ?\] ?\w"),
@@ -32,7 +32,7 @@ def sampled(items: Sequence[T]) -> Sequence[T]:
 
 def share_of_code(texts: Sequence[str]) -> float | None:
     """Of the texts that are not blank, those that define a function. None if they are too few to tell."""
-    starts = [text[:_START] for text in sampled(texts) if text.strip()]
+    starts = [text[:START] for text in sampled(texts) if text.strip()]
     return (
         sum(map(bool, map(_FUNCTION.search, starts))) / len(starts) if len(starts) >= _FEWEST_FOR_A_LANGUAGE else None
     )
@@ -40,7 +40,7 @@ def share_of_code(texts: Sequence[str]) -> float | None:
 
 def code_language(texts: Sequence[str]) -> str | None:
     """Java, Python or C++, if one is far ahead. Many a short function is both Java and C++, and has no say."""
-    starts = [text[:_START] for text in sampled(texts) if _FUNCTION.search(text[:_START])]
+    starts = [text[:START] for text in sampled(texts) if _FUNCTION.search(text[:START])]
     votes = Counter({language: sum(map(bool, map(mark.search, starts))) for language, mark in _MARKS.items()})
     (language, most), (_, next_most) = votes.most_common(2)
     return language if most >= max(_FEWEST_FOR_A_LANGUAGE, len(sampled(texts)) / 8, 4 * next_most) else None
@@ -49,7 +49,7 @@ def code_language(texts: Sequence[str]) -> str | None:
 def is_same(quoted: str, own: str) -> bool:
     """Whether they are one text, though either may be cut short, tokenized otherwise, or lack rare words."""
     first, second = (
-        set(pairwise(["", *re.findall(r"[^\W_]+", _LAYOUT.sub(" ", text[:_START]).lower())])) for text in (quoted, own)
+        set(pairwise(["", *re.findall(r"[^\W_]+", LAYOUT.sub(" ", text[:START]).lower())])) for text in (quoted, own)
     )
     return quoted.split() == own.split() or 2 * len(first & second) > min(len(first), len(second))
 
@@ -69,4 +69,4 @@ def are_unrelated(texts: Sequence[str], examples: Sequence[Example]) -> bool:
 
 
 def _words(text: str) -> set[str]:
-    return {word.lower() for word in re.findall("[A-Za-z][a-z]{2,}", text[:_START])}
+    return {word.lower() for word in re.findall("[A-Za-z][a-z]{2,}", text[:START])}

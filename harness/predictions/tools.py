@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from harness.core import HarnessError, known
 from harness.predictions.entries import Entry, Outputs, entry
+from harness.predictions.replies.markup import joined_subwords
 from harness.rows import SOURCES, columns_of, first_text, row_id
 
 FAIRSEQ_HYPOTHESIS = re.compile(r"([HD])-(\d{1,9})\t(?:-?\d++\.\d++(?:e[-+]\d++)?|-?\de-\d++|-?inf|nan)(?:\t|\s*+$)")
@@ -28,21 +29,14 @@ def fairseq(lines: Sequence[str], path: Path) -> Outputs:
             if kind in "ST" and examples[row][kind]:
                 raise HarnessError(f"{path}, line {number}: {kind}-{row} is repeated. Give the output of one run.")
             examples[row][kind].append(line[match.end() :].strip())
-    join = _joiner([text for own in examples.values() for text in (own["D"] or own["H"])[:1]])
+    best = [text for own in examples.values() for text in (own["D"] or own["H"])[:1]]
+    in_pieces = 10 * sum(joined_subwords(text) != text for text in best) > len(best)  # Made without --remove-bpe.
     entries = []
     for row, own in sorted(examples.items()):
-        source, reference, *texts = map(join or str, ["".join(own["S"]), "".join(own["T"]), *(own["D"] or own["H"])])
+        texts = ["".join(own["S"]), "".join(own["T"]), *(own["D"] or own["H"])]
+        source, reference, *texts = map(joined_subwords, texts) if in_pieces else texts
         entries.append(Entry(None, texts, places[row], row, source, reference))
-    return Outputs(str(path), entries, ("subword pieces were joined",) if join else ())
-
-
-def _joiner(texts: Sequence[str]) -> Callable[[str], str] | None:
-    """For a run without --remove-bpe. Tokenized code has SentencePiece's mark too, but never at its start."""
-    if 2 * sum(text.startswith("▁") for text in texts) > len(texts):
-        return lambda text: text.replace(" ", "").replace("▁", " ").strip()
-    if 10 * sum(bool(re.search(r"\w@@ \w", text)) for text in texts) > len(texts):
-        return lambda text: f"{text} ".replace("@@ ", "").strip()
-    return None
+    return Outputs(str(path), entries, ("subword pieces were joined",) if in_pieces else ())
 
 
 def lm_eval(rows: Iterable[tuple[str, Any]], path: Path, filter: str | None) -> Outputs:

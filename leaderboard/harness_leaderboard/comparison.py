@@ -1,5 +1,6 @@
 """Two runs on the examples that they share: paired tests, and where they differ most."""
 
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from rich.console import Group, RenderableType
 from rich.table import Table
 
-from harness.core import HarnessError, known, one_line
+from harness.core import HarnessError, canonical, known, one_line
 from harness.metrics import metric_named
 from harness.records import Run, best_candidate
 from harness.resampling import interval, paired_p_value, resampled
@@ -15,6 +16,7 @@ from harness_leaderboard.sheets import Column
 from harness_leaderboard.tables import add_row, new_table, text
 
 Rows = Sequence[tuple[dict[str, Any], dict[str, Any]]]
+FEWEST_SHARED = 5
 _SHOWN_CHARACTERS = 400
 
 
@@ -55,18 +57,20 @@ class Comparison:
 
     @classmethod
     def of(cls, a: Run, b: Run, metric: str | None, examples: int) -> "Comparison":
-        if (a.task, a.split) != (b.task, b.split):
+        if (a.split, a.target) != (b.split, b.target) or (a.task != b.task and a.official and b.official):
             raise HarnessError(f"Runs of {a.task} {a.split} and of {b.task} {b.split} cannot be compared.")
-        theirs = {(row["id"], row["reference"]): row for row in b.rows()}
-        shared = [(row, theirs[key]) for row in a.rows() if (key := (row["id"], row["reference"])) in theirs]
+        shared = _paired(a, b)
         names = [name for name in a.scores if name in b.scores and _same_test(a.bases[name], b.bases[name], name)]
         names.sort(key=lambda name: (name != "ca", Column(a.task, a.split, name, (a.language, a.target)).order))
         scored = {
             name: [pair for pair in shared if all(name in row.get("statistics", {}) for row in pair)] for name in names
         }
-        metrics = {name: _difference(name, rows) for name, rows in scored.items() if rows}
+        metrics = {name: _difference(name, rows) for name, rows in scored.items() if len(rows) >= FEWEST_SHARED}
         if not metrics:
-            raise HarnessError(f"{a.path} and {b.path} share no example that one metric scored in the same way.")
+            raise HarnessError(
+                f"{a.path} and {b.path} cannot be compared: they share {max(map(len, scored.values()), default=0)} "
+                f"examples that one metric scored in the same way, and a test needs at least {FEWEST_SHARED}."
+            )
         moved_by = known(metric or next(iter(metrics)), metrics, "metric")
         moves = sorted(_moves(moved_by, scored[moved_by]), key=lambda move: move.a - move.b)
         gains, losses = [each for each in moves if each.b > each.a], [each for each in moves[::-1] if each.b < each.a]
@@ -106,6 +110,23 @@ class Comparison:
             yield lines
 
 
+def _paired(a: Run, b: Run) -> Rows:
+    """The rows with the same source and reference, whatever their ids and order."""
+    first, second = a.rows(), b.rows()
+    sides = ("source", "reference") if first[0]["source"] and second[0]["source"] else ("reference",)
+
+    def content(row: dict[str, Any]) -> tuple[str, ...]:
+        return tuple(canonical(row[side]) for side in sides)
+
+    theirs = defaultdict[tuple[str, ...], deque[dict[str, Any]]](deque)
+    for row in second:
+        theirs[content(row)].append(row)
+    pairs = [(row, theirs[content(row)].popleft()) for row in first if theirs[content(row)]]
+    if len(sides) == 1 and 2 * len(pairs) < min(len(first), len(second)):  # Many functions have the same summary.
+        raise HarnessError(f"{a.path} and {b.path} cannot be compared: they share only {len(pairs):,} references.")
+    return pairs
+
+
 def _same_test(a: Any, b: Any, name: str) -> bool:
     """Equal references do not show that two sets of test scripts are the same."""
     metric = metric_named(name)
@@ -119,7 +140,7 @@ def _difference(name: str, rows: Rows) -> Difference:
     first, second = ([pair[side]["statistics"][name] for pair in rows] for side in (0, 1))
     a, b = metric.aggregate(first), metric.aggregate(second)
     differences = resampled(second, metric.score) - resampled(first, metric.score)
-    paired = len(rows), a, b, b - a, interval(differences), paired_p_value(b - a, differences)
+    paired = len(rows), a, b, b - a, interval(differences), paired_p_value(b - a, differences, len(rows))
     if not metric.executes:
         return Difference(*paired)
     from scipy.stats import binomtest

@@ -15,6 +15,7 @@ from harness_leaderboard.formats.records import records
 from harness_leaderboard.formats.terminal import Tables
 from harness_leaderboard.published import published_sheets
 from harness_leaderboard.ranking import measured_sheets
+from harness_leaderboard.same_examples import by_examples
 from harness_leaderboard.sheets import Sheet
 
 
@@ -33,7 +34,15 @@ class Leaderboard:
         holding: Sequence[Run] | None,
     ) -> "Leaderboard":
         """By default, published numbers follow for the tasks that have a run on the official test split."""
-        sheets = measured_sheets([run for run in [*runs, *_beside(runs, floors)] if task in (None, run.task)], holding)
+        names = {run.path: run.task for run in runs}
+        same = by_examples([*runs, *floors])
+        runs, floors = same[: len(runs)], same[len(runs) :]
+        tasks = {task, *(run.task for run in runs if names[run.path] == task)}
+        renamed = {run.path: run for run in runs}
+        sheets = measured_sheets(
+            [run for run in [*runs, *_beside(runs, floors)] if task is None or run.task in tasks],
+            holding and [renamed.get(run.path, run) for run in holding],
+        )
         columns = (column for sheet in sheets for column in sheet.columns)
         official = {each.task for each in columns if each.split == "test" and each.official}
         if published or (published is None and official):
@@ -69,4 +78,5 @@ def _beside(runs: Sequence[Run], floors: Sequence[Run]) -> list[Run]:
     rivals = (
         {name for basis in floor.bases.values() for name in systems[floor.task, floor.split, basis]} for floor in floors
     )
-    return [floor for floor, names in zip(floors, rivals, strict=True) if names and floor.system not in names]
+    shown = (floor for floor, names in zip(floors, rivals, strict=True) if names and floor.system not in names)
+    return list({(floor.system, floor.task, floor.split, *floor.bases.values()): floor for floor in shown}.values())

@@ -45,11 +45,13 @@ def _columns(run: Run) -> list[Column]:
 
 
 def _variants(runs: Sequence[Run]) -> dict[Path, Variant]:
-    variants = {}
+    """Of several runs of one seed, the latest stands with the other seeds."""
+    variants, kinds = {}, {run.path: _kind(run) for run in runs}
     siblings = defaultdict[Hashable, list[list[Run]]](list)
-    for run in runs:
-        settings = json.dumps({key: value for key, value in run.settings.items() if key != "seed"}, sort_keys=True)
-        variant = run.system, settings, all(data.official for data in run.training_data)
+    latest = {(kinds[run.path], run.task, run.split, run.examples, _seed(run)): run.path for run in runs}
+    current = set(latest.values())
+    for run in sorted(runs, key=lambda run: run.path not in current):
+        variant = kinds[run.path]
         groups = siblings[variant, run.task, run.split, run.examples]
         number = next((n for n, group in enumerate(groups) if all(_is_other_seed(run, each) for each in group)), None)
         if number is None:
@@ -58,6 +60,16 @@ def _variants(runs: Sequence[Run]) -> dict[Path, Variant]:
         groups[number].append(run)
         variants[run.path] = (*variant, number)
     return variants
+
+
+def _kind(run: Run) -> tuple[str, str, bool]:
+    settings = json.dumps({key: value for key, value in run.settings.items() if key != "seed"}, sort_keys=True)
+    return run.system, settings, all(data.official for data in run.training_data)
+
+
+def _seed(run: Run) -> Hashable:
+    """With the data that it was trained on. A run with no seed is no other's repetition."""
+    return run.settings.get("seed", run.path), tuple(data.fingerprint for data in run.training_data)
 
 
 def _is_other_seed(run: Run, other: Run) -> bool:
@@ -87,13 +99,13 @@ def _cells(
             cell.interval = interval(drawn[variant])
     if column.metric.startswith(EXTERNAL):  # Nothing says whether more of it is better.
         return cells
-    ranks: dict[float, int] = {}
+    ranks, examples = dict[float, int](), column.basis.examples if column.basis else 0
     order = sorted(cells, key=lambda variant: -cells[variant].score)
     for place, variant in enumerate(order, 1):
         cell, best = cells[variant], order[0]
         cell.rank = ranks.setdefault(cell.score, place)
         if variant in drawn and best in drawn:
-            cell.p_value = paired_p_value(cells[best].score - cell.score, drawn[best] - drawn[variant])
+            cell.p_value = paired_p_value(cells[best].score - cell.score, drawn[best] - drawn[variant], examples)
         cell.leads = len(cells) > 1 and (cell.rank == 1 or (cell.p_value or 0) >= SIGNIFICANCE)
     return cells
 

@@ -1,10 +1,9 @@
-"""A task made of a user's own rows: from JSON Lines or CSV files, or from a plug-in."""
+"""A task made of a user's own rows: from JSON Lines, CSV or Parquet files, or from a plug-in."""
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +13,21 @@ from harness.rows import (
     LARGEST_DATA,
     REFERENCES,
     SOURCES,
+    SPLITS,
     columns_of,
     csv_header,
     csv_rows,
     first_text,
     json_rows,
     limited_lines,
+    parquet_rows,
+    reference_texts,
     row_id,
 )
 from harness_tasks.catalog import TASKS
 from harness_tasks.summarization import decontaminated
 
-_SPLITS = {"train": "train", "valid": "valid", "validation": "valid", "dev": "valid", "test": "test"}
-_TABLE = re.compile(r"(.*)\.(jsonl|ndjson|json|csv|tsv)(\.gz)?", re.IGNORECASE)
-_LEAKED_WORDS = 3
+_TABLE = re.compile(r"(.*)\.(jsonl|ndjson|json|csv|tsv|parquet)(\.gz)?", re.IGNORECASE)
 _COLUMNS = (*SOURCES, *REFERENCES, "id", "split", "language", "target_language")
 
 Row = tuple[str, str, Mapping[str, Any]]
@@ -40,6 +40,8 @@ class OwnTask:
     origin: str
     examples: Mapping[str, list[Example]]
     notes: tuple[str, ...]
+    other_references: Mapping[str, Mapping[str, tuple[str, ...]]]
+    """By split, and then by id."""
 
     def split(self, name: str) -> Split:
         """Without a valid split, every tenth training example is one."""
@@ -53,7 +55,8 @@ class OwnTask:
             return decontaminated(
                 label, examples["train"], [*examples.get("valid", []), *examples.get("test", [])], self.origin
             )
-        return Split(label, name, examples[name], self.origin, official=False, notes=self.notes)
+        others = self.other_references.get(name, {})
+        return Split(label, name, examples[name], self.origin, False, notes=self.notes, other_references=others)
 
 
 def find_task(name: str) -> Task | OwnTask:
@@ -80,10 +83,13 @@ def _file_rows(path: Path) -> Iterator[Row]:
     files: dict[str, Path] = {}
     for file in sorted(path.iterdir()) if path.is_dir() else [path]:
         match = _TABLE.fullmatch(file.name)
-        split = _SPLITS.get(match[1].lower()) if match else None
+        split = SPLITS.get(match[1].lower()) if match else None
         if (split or not path.is_dir()) and (earlier := files.setdefault(split or "test", file)) != file:
             raise HarnessError(f"{earlier} and {file} are both the {split} split. Keep one.")
     for split, file in files.items():
+        if file.suffix.lower() == ".parquet":
+            yield from ((place, split, columns_of(row)) for place, row in parquet_rows(file, LARGEST_DATA))
+            continue
         lines = list(limited_lines(file, LARGEST_DATA))
         if (match := _TABLE.fullmatch(file.name)) and "json" in match[2].lower():
             yield from ((place, split, columns_of(value)) for place, value in json_rows(lines, file))
@@ -94,10 +100,15 @@ def _file_rows(path: Path) -> Iterator[Row]:
 
 
 def _task(name: str, origin: str, rows: Iterable[Row]) -> OwnTask:
+    from harness.languages import as_source
+    from harness_tasks.own_code import without_documentation
+
     examples, languages, leaks = defaultdict[str, list[Example]](list), set(), 0
     seen: set[tuple[str, str]] = set()
+    others = defaultdict[str, dict[str, tuple[str, ...]]](dict)
     for place, split, row in rows:
-        source, reference = (_text(row, names, place) for names in (SOURCES, REFERENCES))
+        (source,) = _texts([first_text(row, SOURCES)], SOURCES, place)
+        references = _texts(reference_texts(row, REFERENCES), REFERENCES, place)
         language, target = (
             _language(row.get("language") or name.removesuffix("-summ")),
             _language(row.get("target_language") or ""),
@@ -107,57 +118,40 @@ def _task(name: str, origin: str, rows: Iterable[Row]) -> OwnTask:
             both = " and ".join(sorted(repr(" to ".join(filter(None, each))[:120]) for each in languages))
             raise HarnessError(f"{place}: a task has one language, but this row and earlier ones have {both}.")
         if target:
-            source, reference = _prepared(language, source), _prepared(target, reference)
+            source, references = as_source(language, source), [as_source(target, each) for each in references]
         else:
-            source, reference = one_line(source), one_line(reference)
-            if reference.count(" ") >= _LEAKED_WORDS - 1 and (leak := _found(reference, source)):
-                source, leaks = one_line(source.replace(leak, " ")), leaks + 1
-        split = _SPLITS[known(str(row.get("split") or split).strip().lower(), _SPLITS, f"split at {place}:")]
+            references = list(map(one_line, references))
+            for reference in references:
+                source, leaked = without_documentation(language, source, reference)
+                leaks += leaked
+        split = SPLITS[known(str(row.get("split") or split).strip().lower(), SPLITS, f"split at {place}:")]
         id = row_id(len(examples[split]) if row.get("id") in (None, "") else row["id"])
         if split != "train":
             if (split, id) in seen:
                 raise HarnessError(f"{place}: the id {id[:120]!r} is repeated in the {split} split.")
             seen.add((split, id))
-        examples[split].append(Example(id, source, reference))
+        examples[split].append(Example(id, source, references[0]))
+        if references[1:]:
+            others[split][id] = tuple(references[1:])
     if not examples:
         raise HarnessError(f"{origin} has no examples. A folder needs train, valid or test files, as .jsonl or .csv.")
     ((language, target),) = languages
     name = re.sub(r"[^\w-]+", "-", f"own-{name}" if name in TASKS else name)
-    task = Task(name, language, origin, _metrics(target), target or None)
-    return OwnTask(task, origin, examples, ("summaries were cut out of the code that held them",) * bool(leaks))
+    task = Task(name, language, origin, own_metrics(target), target or None)
+    return OwnTask(task, origin, examples, ("summaries were cut out of the code that held them",) * bool(leaks), others)
 
 
-def _text(row: Mapping[str, Any], names: Collection[str], place: str) -> str:
-    if not (text := first_text(row, names)).strip():
-        raise HarnessError(f"{place} needs text in one of: {', '.join(names)}.")
-    return text.encode(errors="replace").decode()
+def _texts(texts: Sequence[str], names: Sequence[str], place: str) -> list[str]:
+    if not texts or not all(text.strip() for text in texts):
+        raise HarnessError(f"{place} needs text in one of: {', '.join(names[:5])}.")
+    return [text.encode(errors="replace").decode() for text in texts]
 
 
 def _language(name: object) -> str:
     return re.sub(r"[^a-z0-9]+", "_", str(name).strip().lower().replace("++", "pp").replace("#", "sharp"))
 
 
-def _found(summary: str, code: str) -> str | None:
-    """The summary's words, in order, whatever comment marks stand between them."""
-    words = re.findall(r"\w+", summary)
-    if not words or not all(word in code for word in words[:8]):
-        return None
-    # A plain search takes linear time, where a pattern made of the words would not.
-    before, found, _ = " ".join(["", *re.findall(r"\w+", code), ""]).partition(" ".join(["", *words, ""]))
-    if not found:
-        return None
-    matches = list(islice(re.finditer(r"\w+", code), before.count(" "), before.count(" ") + len(words)))
-    return code[matches[0].start() : matches[-1].end()]
-
-
-def _prepared(language: str, code: str) -> str:
-    """In the form that the built-in tasks have, where the language has one."""
-    from harness.languages import LANGUAGES, as_tokens
-
-    return " ".join(as_tokens(language, code)) if language in LANGUAGES else code.strip()
-
-
-def _metrics(target: str) -> tuple[str, ...]:
+def own_metrics(target: str | None) -> tuple[str, ...]:
     if not target:
         return ("smoothed_bleu",)
     from harness.languages import LANGUAGES

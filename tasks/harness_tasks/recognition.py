@@ -1,7 +1,7 @@
 """Recognises outputs that were made for another split, task or language.
 
-Ids, counts and quoted references are proof, and the outputs are refused. What predictions look like is only a sign,
-since a poor system can look the same: they are scored, with a note.
+Ids, counts, quoted references and rows that plainly belong to other examples are proof, and the outputs are refused.
+What predictions look like is only a sign, since a poor system can look the same: they are scored, with a note.
 """
 
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from harness.core import Candidates, HarnessError, Split, Task, language_title
 from harness.predictions import Entry, Outputs, align, with_ids
+from harness.predictions.matching import misplaced
 from harness.predictions.resemblance import are_unrelated, code_language, is_same, sampled, share_of_code
 from harness_tasks.catalog import LANGUAGES, OFFICIAL_SPLITS, TASKS, TRANSCODER_ROWS, TRANSCODER_SCRIPTS, TRANSLATED
 
@@ -39,7 +40,7 @@ _SIZES |= {
     for (target, name), rows in TRANSCODER_SCRIPTS.items()
 }
 
-_UNMISTAKABLE = {rows for rows, _ in OFFICIAL_SPLITS.values()}
+UNMISTAKABLE_SIZES = {rows for rows, _ in OFFICIAL_SPLITS.values()}
 """An interrupted run stops at just such a count too seldom to matter."""
 
 
@@ -67,11 +68,25 @@ class Fitting:
             raise
         # Row numbers fit any split that is long enough, when --limit or --allow-missing lets the rest be absent.
         if self._numbered and (count := self.outputs.filled) not in (len(ids), len(aligned)):
-            if count in _UNMISTAKABLE and self.task.name in TASKS and (sign := self._official_size()):
+            if count in UNMISTAKABLE_SIZES and self.task.name in TASKS and (sign := self._official_size()):
                 raise self._refusal(sign, f" If they are its first ones, pass --limit {count}.")
             if self._other_split() and self._other:
                 notes.append(f"as many predictions as the {self._other.name} split has examples")
-        return aligned, [*notes, *self._signs(["".join(candidates[:1]) for candidates in aligned])]
+        texts = ["".join(candidates[:1]) for candidates in aligned]
+        self._check_order(texts)
+        return aligned, [*notes, *self._signs(texts)]
+
+    def _check_order(self, texts: Sequence[str]) -> None:
+        examples = self.split.examples
+        own = {example.id for example in examples}
+        others = [example for example in (self.split.whole or self.split).examples if example.id not in own]
+        if rows := misplaced(texts, everything := [*examples, *others], bool(self.task.target)):
+            given, resembled = (everything[row].id[:120] for row in rows)
+            raise HarnessError(
+                f"The rows of {self.outputs.origin} belong to other examples: the prediction for {given!r} is plainly "
+                f"for {resembled!r}, and many more are out of place. If the file is in another order, as TransCoder's "
+                "evaluator sorts by length, pass --ids FILE with the ids in that order."
+            )
 
     @cached_property
     def _other(self) -> Split | None:
@@ -127,7 +142,7 @@ class Fitting:
 
     def _check_quotes(self) -> Iterator[str]:
         quoting = [each for each in self.outputs.entries if each.reference or each.source]
-        if not quoting:
+        if not quoting or not self.outputs.sure_quotes:
             return
         if self.task.target in TRANSLATED and self.task.language in TRANSLATED:
             source = code_language([each.source for each in quoting]) or self.task.language

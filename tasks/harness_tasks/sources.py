@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from harness.core import HarnessError, one_line
 from harness.files import file_digest
-from harness.rows import LARGEST_DATA, limited_lines
+from harness.rows import LARGEST_DATA, limited_lines, parquet_rows
 from harness_tasks import sample
 from harness_tasks.catalog import LANGUAGES
 
@@ -104,7 +104,8 @@ class Folder:
 
     def files(self, language: str, split: str) -> list[Path]:
         """CodeXGLUE's file or, failing that, CodeSearchNet's shards in order."""
-        stems = f"codexglue/{language}/{split}", f"{language}/{split}"
+        as_on_the_hub = f"{split.replace('valid', 'validation')}-[0-9]*"
+        stems = [f"{root}{language}/{name}" for root in ("codexglue/", "") for name in (split, as_on_the_hub)]
         shards = [
             f"{root}{folder}{language}_{split}_[0-9]*"
             for root in ("codesearchnet/", "")
@@ -114,6 +115,7 @@ class Folder:
             # A shard that was unpacked beside its archive counts once.
             found = {file.stem: file for file in self.path.glob(f"{pattern}.jsonl.gz")}
             found |= {file.name: file for file in self.path.glob(f"{pattern}.jsonl")}
+            found = found or {file.name: file for file in self.path.glob(f"{pattern}.parquet")}
             if found:
                 return [found[name] for name in sorted(found, key=lambda name: [*map(int, re.findall(r"\d+", name))])]
         return []
@@ -122,21 +124,19 @@ class Folder:
         return [file_digest(file) for file in self.files(language, split)] or None
 
     def read(self, language: str, split: str, raw: bool = False) -> Iterator[Pair]:
-        for file in self.files(language, split):
-            for number, line in enumerate(limited_lines(file, LARGEST_DATA), 1):
-                if line.isspace():
-                    continue
-                try:
-                    row = _RawRow.model_validate_json(line) if raw else _Row.model_validate_json(line)
-                except ValidationError as error:
-                    fault = error.errors()[0]
-                    cause = ": ".join(
-                        [*map(str, fault["loc"][:1]), re.sub(r"at line \d+ column", "at column", fault["msg"])]
-                    )
-                    raise HarnessError(f"{file}, line {number}: {cause}.") from None
-                if row.language != language and row.language in LANGUAGES:
-                    raise HarnessError(f"{file}, line {number}: the function is in {row.language}, not {language}.")
-                yield pair(row.code, row.docstring_tokens)
+        kind: type[_RawRow | _Row] = _RawRow if raw else _Row
+        for place, value in (row for file in self.files(language, split) for row in _rows(file)):
+            try:
+                row = kind.model_validate_json(value) if isinstance(value, str) else kind.model_validate(value)
+            except ValidationError as error:
+                fault = error.errors()[0]
+                cause = ": ".join(
+                    [*map(str, fault["loc"][:1]), re.sub(r"at line \d+ column", "at column", fault["msg"])]
+                )
+                raise HarnessError(f"{place}: {cause}.") from None
+            if row.language != language and row.language in LANGUAGES:
+                raise HarnessError(f"{place}: the function is in {row.language}, not {language}.")
+            yield pair(row.code, row.docstring_tokens)
 
     def check(self) -> str:
         found = {language: [split for split in SPLITS if self.files(language, split)] for language in LANGUAGES}
@@ -144,6 +144,14 @@ class Folder:
         if not held:
             raise HarnessError(f"{self.path} holds no codexglue/LANGUAGE/SPLIT.jsonl and no CodeSearchNet shards.")
         return f"{self.path}: {', '.join(held)}"
+
+
+def _rows(file: Path) -> Iterator[tuple[str, Any]]:
+    """Each row after its place: a line of JSON, or a row of Parquet."""
+    if file.suffix == ".parquet":
+        return parquet_rows(file, LARGEST_DATA)
+    lines = enumerate(limited_lines(file, LARGEST_DATA), 1)
+    return ((f"{file}, line {number}", line) for number, line in lines if not line.isspace())
 
 
 class Sample:

@@ -1,9 +1,10 @@
 """Any task's evaluation split. Translation's modules load parsers, so they are imported only for it."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from harness.core import Example, Split, Task
+from harness.core import Split, Task
+from harness.predictions.formats import References
 from harness.stages import StageCache
 from harness_tasks.own import OwnTask
 from harness_tasks.sources import Source
@@ -20,12 +21,14 @@ def load_split(task: Task | OwnTask, name: str, source: Source, cache_dir: Path)
     return translation_split(task, name, source, cache_dir)
 
 
-def given_split(task: Task, name: str, examples: Sequence[Example], origin: str) -> Split:
+def given_split(task: Task, name: str, references: References, origin: str) -> Split:
     """From a user's references. They come with no test scripts."""
+    examples, others = references
     if task.target:
-        return Split(task.name, name, examples, origin, official=False)
+        return Split(task.name, name, examples, origin, official=False, other_references=others)
     prepared = [example._replace(reference=" ".join(example.reference.split())) for example in examples]
-    return evaluation_split(task.language, name, prepared, origin)
+    split = evaluation_split(task.language, name, prepared, origin)
+    return replace(split, other_references=others, official=False) if others else split
 
 
 def sample_translations() -> dict[str, dict[str, str]]:

@@ -9,8 +9,9 @@ import harness
 from harness import api
 from harness.equivalence.checker import Checker, Trial
 from harness.equivalence.oracle import Oracle
-from harness.languages import as_plain, extract
+from harness.languages import as_plain
 from harness.predictions import read_outputs
+from harness.predictions.replies.code import code_in
 from harness_baselines.rules import translate
 from harness_tasks import sample_problems
 from harness_tasks.sources import Sample
@@ -161,7 +162,7 @@ def test_the_labelled_disagreements_with_ca(real_data, options, categories, task
     files = {row["system"]: real_data / f"outputs/translation/{row['system']}.{task}.jsonl" for row in labels}
     stored = {(name, each.id): each.candidates for name, path in files.items() for each in read_outputs(path).entries}
     outputs = (stored[row["system"], row["id"]][0] for row in labels)
-    trials = zip(found, (as_plain(chosen.target, extract(chosen.target, each)) for each in outputs), strict=True)
+    trials = zip(found, (as_plain(chosen.target, code_in(each, chosen.target)) for each in outputs), strict=True)
     judged = zip(labels, categories(chosen.target, *trials), strict=True)
     wrong = {row["id"] for row, category in judged if (category is None) != (row["equivalent"] == "yes")}
     assert wrong <= {"MAXIMIZE_ARRAY_ELEMENTS_UPTO_GIVEN_NUMBER"}  # It works unless unset memory holds a 1.

@@ -6,7 +6,8 @@ from harness.core import ExecutionOptions
 from harness.execution.judge import Job, Judge
 from harness.execution.limits import Limits
 from harness.execution.toolchain import ToolchainError
-from harness.languages import as_plain, extract
+from harness.languages import as_plain
+from harness.predictions.replies.code import code_in
 from harness_tasks import sample_problems
 
 
@@ -30,7 +31,7 @@ def judge(tmp_path, toolchains):
         except ToolchainError as error:
             pytest.skip(str(error))
         job = partial(Job, script or sample_problems.scripts(language)[problem], names=names)
-        jobs = [job([as_plain(language, extract(language, reply))]) for reply in replies]
+        jobs = [job([as_plain(language, code_in(reply, language))]) for reply in replies]
         return [verdict for (verdict,) in judge.judge(jobs)]
 
     return judge

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.languages import LANGUAGES, as_plain, as_tokens, extract, tokens
+from harness.languages import LANGUAGES, as_plain, as_tokens, tokens
+from harness.predictions.replies.code import code_in
 from harness_tasks import sample_problems
 
 python, java, cpp = LANGUAGES["python"], LANGUAGES["java"], LANGUAGES["cpp"]
@@ -84,7 +85,7 @@ fragments = st.lists(
 
 @given(st.text() | fragments, st.sampled_from(list(LANGUAGES)))
 def test_any_reply_can_be_tokenized_and_placed(reply, language):
-    code, script = extract(language, reply), sample_problems.scripts(language)["DIGIT_SUM"]
+    code, script = code_in(reply, language), sample_problems.scripts(language)["DIGIT_SUM"]
     assert all(token and " " not in token for token in as_tokens(language, code))
     assert "TOFILL" not in LANGUAGES[language].program(script, as_plain(language, code), [])
     LANGUAGES[language].retry_program(script, as_plain(language, code), [])
@@ -97,7 +98,7 @@ def test_the_released_functions_survive_the_round_trip(real_data, language):
         line.partition(" | ")[2].strip() for file in files for line in file.read_text(encoding="utf-8").splitlines()
     ]
     assert len(lines) == 1418
-    assert all(tokens.is_tokenized(line) and extract(language, line) == line for line in lines)
+    assert all(tokens.is_tokenized(line) and code_in(line, language) == line for line in lines)
     syntax = LANGUAGES[language]
     changed = [line for line in lines if syntax.tokenize(syntax.detokenize(line)) != line]
     # These are not what any tokenizer makes of code: a stray backslash, an empty character, a block never closed.

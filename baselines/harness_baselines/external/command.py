@@ -16,6 +16,8 @@ from harness.files import file_digest
 from harness.languages import as_plain
 from harness.parallel import batched
 from harness.predictions import entry
+from harness.predictions.replies.summary import summaries_in
+from harness.redaction import answer_scrubber, scrubber, shown_command
 from harness_baselines.configured import Job
 from harness_baselines.external.concurrent import Failed, concurrently
 from harness_baselines.settings.external import CommandSettings
@@ -30,7 +32,7 @@ def command(job: Job[CommandSettings]) -> Plan:
     except ValueError as error:
         raise HarnessError(f"Cannot read the command: {error}.") from None
     if not line or not (found := shutil.which(line[0])):
-        raise HarnessError(f"The program {''.join(line[:1])!r} is not found, or is not executable.")
+        raise HarnessError(f"The program {shown_command(''.join(line[:1]))!r} is not found, or is not executable.")
     files = [file_digest(Path(each)) for each in (found, *line[1:]) if os.path.isfile(each)]  # noqa: PTH113
 
     def predict(work: Workspace, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
@@ -44,26 +46,32 @@ def command(job: Job[CommandSettings]) -> Plan:
         finally:
             program.stop()
 
-    return Plan(None, predict, job.identity | {"command": files}, sampled=settings.sampled)
+    return Plan(None, predict, job.identity | {"command": files}, sampled=settings.sampled, opaque=True)
 
 
 class _Program:
     def __init__(self, line: Sequence[str], settings: CommandSettings, task: Task, seed: int) -> None:
         self.line, self.settings, self.task = line, settings, task
         self.facts = {"language": task.language, "target": task.target or "english", "seed": str(seed)}
+        self.scrubbed = scrubber("command:", {"model": settings.model})
+        self.scrubbed_answer = answer_scrubber("command:", {"model": settings.model})
         self.running: set[subprocess.Popen[bytes]] = set()
 
     def answer(self, sources: Sequence[str]) -> list[Prediction]:
         texts = [as_plain(self.task.language, source) if self.task.target else source for source in sources]
         try:
             if not self.settings.jsonl:
-                return [Prediction([self._run(texts[0] + "\n").rstrip()])]
+                return [self._prediction([self._run(texts[0] + "\n").rstrip()])]
             output = self._run("".join(json.dumps({"source": text, **self.facts}) + "\n" for text in texts))
-            return list(map(Prediction, _parsed(output, len(texts))))
+            return list(map(self._prediction, _parsed(output, len(texts))))
         except Failed as failure:
             if self.settings.failures == "stop":
                 raise Failed(f"{failure} With --set failures=wrong, that is a wrong answer.") from None
             return [Prediction([""], {"failure": str(failure)})] * len(texts)
+
+    def _prediction(self, replies: Candidates) -> Prediction:
+        replies = list(map(self.scrubbed_answer, replies))
+        return Prediction(replies) if self.task.target else summaries_in(replies)
 
     def stop(self) -> None:
         for process in list(self.running):
@@ -91,9 +99,8 @@ class _Program:
                 finally:
                     self.running.discard(guard)
         if process.returncode:
-            raise Failed(
-                f"{line[0]} exited with {process.returncode}: {one_line(errors.decode(errors='replace'))[-300:]}"
-            )
+            cause = one_line(self.scrubbed(errors.decode(errors="replace")))[-300:]
+            raise Failed(f"{line[0]} exited with {process.returncode}: {cause}")
         return output.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from harness.core import HarnessError, Plan, Prediction, Workspace
-from harness_baselines.backbones import located, read_config
+from harness_baselines.backbones import located
 from harness_baselines.configured import Job
 from harness_baselines.external.prompts import Prompts
 from harness_baselines.settings.external import HubSettings
@@ -22,6 +22,4 @@ def hub(job: Job[HubSettings]) -> Plan:
         return HubModel(model, settings, prompts).predict(sources)
 
     identity = prompts.identity | {"hub": model.identity}
-    if read_config(model).get("model_type") == "plbart" and job.task.language not in ("java", "python"):
-        identity["language tokens"] = "only if it has the source's"  # Not what was decoded from __en_XX__.
-    return Plan(None, predict, identity, sampled=settings.samples > 0)
+    return Plan(None, predict, identity, sampled=settings.samples > 0, prompt=prompts.template)

@@ -22,6 +22,7 @@ from harness_baselines.training.generation import generate
 
 _SPECIAL_IDS = ("bos_token_id", "eos_token_id", "decoder_start_token_id", "forced_bos_token_id")
 _LEAST_PROMPT = 16
+_REASONING_TOKENS = 8192
 
 
 class HubModel:
@@ -46,6 +47,7 @@ class HubModel:
             raise HarnessError(f"{model.name} cannot generate: it lacks {len(missing)} weights, such as {missing[0]}.")
         facts, own_code = config.to_dict(), not type(self.model).__module__.startswith("transformers.")
         self.packed = LLAMA.has(facts) and not LLAMA.unsupported(facts) and not own_code
+        self.chats = bool(settings.chat and self.tokenizer.chat_template)
         self.causal = not config.is_encoder_decoder
         self.generation = self._generation()
         self.room = self._room()
@@ -54,7 +56,7 @@ class HubModel:
         prompts, truncated = zip(*map(self._fitted, sources), strict=True)
         for row, outputs in self._searched(prompts) if self.packed else self._generated(prompts):
             replies = [self._reply(ids, 0 if number else len(prompts[row])) for number, ids in enumerate(outputs)]
-            yield row, self.prompts.prediction(replies, source_truncated=truncated[row])
+            yield row, self.prompts.prediction(replies, not self.chats, source_truncated=truncated[row])
 
     def _searched(self, prompts: Sequence[list[int]]) -> Iterator[tuple[int, list[list[int]]]]:
         """Each prompt's index and outputs, from the harness's own search. A sample is a search of its own."""
@@ -108,7 +110,9 @@ class HubModel:
         search = (
             sampling if s.samples else {"num_beams": s.beam, "length_penalty": s.length_penalty} if s.beam > 1 else {}
         )
-        steps = s.max_new_tokens or (512 if task.target else 64)
+        reasons = self.chats and "<think>" in str(tokenizer.chat_template)
+        room_to_reason = min(_REASONING_TOKENS, self._positions // 2) if reasons else 0
+        steps = s.max_new_tokens or (512 if task.target else 64) + room_to_reason
         return GenerationConfig(max_new_tokens=steps, num_return_sequences=s.samples or s.beam, **ids, **search)
 
     def _set_plbart_languages(self, own_start: int | None) -> int:
@@ -124,9 +128,12 @@ class HubModel:
         tokenizer.src_lang = None
         return tokenizer.eos_token_id if own_start is None else own_start
 
+    @property
+    def _positions(self) -> int:
+        return getattr(self.model.config, "max_position_embeddings", None) or self.tokenizer.model_max_length
+
     def _room(self) -> int:
-        positions = getattr(self.model.config, "max_position_embeddings", None) or self.tokenizer.model_max_length
-        steps = self.generation.max_new_tokens
+        positions, steps = self._positions, self.generation.max_new_tokens
         room = min(self.settings.max_prompt_tokens, positions - steps * self.causal)
         if room < _LEAST_PROMPT or steps > positions:
             raise HarnessError(
@@ -144,7 +151,7 @@ class HubModel:
         return ids, shown != source
 
     def _encoded(self, source: str, shots: Sequence[Any]) -> list[int]:
-        if self.settings.chat and self.tokenizer.chat_template:
+        if self.chats:
             text = self.tokenizer.apply_chat_template(
                 self.prompts.messages(source, shots), add_generation_prompt=True, tokenize=False
             )

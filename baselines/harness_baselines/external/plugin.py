@@ -10,6 +10,8 @@ from harness.languages import as_plain
 from harness.parallel import batched
 from harness.plugins import Plugin, blamed
 from harness.predictions import entry
+from harness.predictions.replies.summary import summaries_in
+from harness.redaction import scrubber
 from harness_baselines.configured import Job
 from harness_baselines.settings.external import PluginSettings
 
@@ -37,7 +39,7 @@ def plan(plugin: Plugin, job: Job[PluginSettings]) -> Plan:
     def predict(work: Workspace, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
         for rows in batched(range(len(sources)), job.settings.batch_size):
             texts = [as_plain(task.language, sources[row]) if task.target else sources[row] for row in rows]
-            with blamed(plugin.name):
+            with blamed(plugin.name, scrubber(plugin.name, dict(job.settings))):
                 answers = plugin.function(texts, **arguments)
                 answers = [] if isinstance(answers, str) else list(answers)
             if len(answers) != len(rows):
@@ -45,6 +47,7 @@ def plan(plugin: Plugin, job: Job[PluginSettings]) -> Plan:
                     f"{plugin.name} must give a list with one prediction for each of its {len(rows)} sources."
                 )
             for row, answer in zip(rows, answers, strict=True):
-                yield row, Prediction(entry(None, answer, plugin.name).candidates or [""])
+                replies = entry(None, answer, plugin.name).candidates or [""]
+                yield row, Prediction(replies) if task.target else summaries_in(replies)
 
-    return Plan(None, predict, identity, sampled=job.settings.sampled)
+    return Plan(None, predict, identity, sampled=job.settings.sampled, opaque=True)

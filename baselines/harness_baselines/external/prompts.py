@@ -2,12 +2,14 @@
 
 import random
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from harness.core import Example, Prediction, fingerprint, language_title
-from harness.languages import as_plain
-from harness.languages.replies import without_model_markup
+from harness.languages import LANGUAGES, as_plain
+from harness.predictions.replies.code import code_in
+from harness.predictions.replies.summary import summary_in
 from harness_baselines.configured import Job
 from harness_baselines.retrieval import Index
 from harness_baselines.settings.external import PromptSettings
@@ -23,6 +25,8 @@ class Reply(NamedTuple):
     cut_off: bool
     prompt_tokens: int | None
     completion_tokens: int | None
+    details: Mapping[str, Any] = {}
+    """More fields for the example's row."""
 
 
 class Prompts:
@@ -30,7 +34,7 @@ class Prompts:
         self.task, self.seed = job.task, job.seed
         self.settings: PromptSettings = job.settings
         self.template = self.settings.template or (TRANSLATE if self.task.target else SUMMARIZE)
-        self.identity = job.identity | {"template": self.template}
+        self.identity = job.identity | {"template": self.template, "replies": 2}
         self._solved: Sequence[Example] = ()
         if self.settings.shots:
             solved = job.corpus.solved(
@@ -63,13 +67,15 @@ class Prompts:
         endings = {"user": "\n" if self.task.target else " ", "assistant": "\n\n"}
         return "".join(turn["content"] + endings[turn["role"]] for turn in self.messages(source, shots)).rstrip(" ")
 
-    def prediction(self, replies: Sequence[Reply], **details: Any) -> Prediction:
-        candidates = [self._answer(reply.text) for reply in replies]
+    def prediction(self, replies: Sequence[Reply], continued: bool = False, **details: Any) -> Prediction:
+        """`continued` says that the model only continued a text, and had no turns of a chat."""
+        candidates = [self._answer(reply.text, continued) for reply in replies]
         if candidates[0] != replies[0].text.strip():
             details["reply"] = replies[0].text
         for name in ("prompt_tokens", "completion_tokens"):
             if None not in (counts := [getattr(reply, name) for reply in replies]):
                 details[name] = sum(counts)
+        details |= {name: value for reply in replies for name, value in reply.details.items()}
         return Prediction(candidates, {"cut_off": any(reply.cut_off for reply in replies), **details})
 
     def _asked(self, source: str) -> str:
@@ -85,14 +91,16 @@ class Prompts:
         }
         return re.sub(r"\{(source|language|target)\}", lambda match: values[match[1]], template)
 
-    def _answer(self, reply: str) -> str:
-        """A model that only continues text goes on to ask itself the next question. Code is extracted when scored."""
+    def _answer(self, reply: str, continued: bool) -> str:
+        """A model may go on to ask itself the next question. Code is extracted when it is scored."""
         opening = self._filled(self.template.partition("{source}")[0], "").strip()
-        answer = reply.partition(f"\n{opening}")[0] if opening else reply
-        if self.task.target:
-            return answer.strip("\n")
-        lines = [line.strip() for line in without_model_markup(answer).split("\n") if re.search(r"\w", line)]
-        first = next(
-            (line for line in lines if not (line.endswith((":", ":**")) or line.startswith("```"))), "".join(lines[:1])
-        )
-        return re.sub(r"^\W*Summary\W*:\W*", "", first)
+        # In a chat, a template's opening fence is no sign of that: the answer has fences of its own.
+        if opening and (continued or not opening.startswith(("```", "~~~"))):
+            starts = (match.start() for match in re.finditer(rf"\n{re.escape(opening)}(?!\w)", reply))
+            reply = reply[: next((start for start in islice(starts, 10) if self._is_answered(reply[:start])), None)]
+        return reply.strip("\n") if self.task.target else summary_in(reply).strip()
+
+    def _is_answered(self, text: str) -> bool:
+        if self.task.target in LANGUAGES:
+            return bool(LANGUAGES[self.task.target].function_names(code_in(text, self.task.target)))
+        return bool(text.strip()) and not text.rstrip().endswith(":")

@@ -8,7 +8,7 @@ from harness_baselines.recipes import Pace
 
 RANDOM_BACKBONE = "tiny-random"
 RANDOM_LLAMA = "tiny-random-llama"
-SMALL_DECODER_ONLY = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMALL_DECODER_ONLY = "HuggingFaceTB/SmolLM2-135M"
 
 Rate = Annotated[float, Field(gt=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
@@ -26,6 +26,10 @@ class Settings(BaseModel):
 
     def effective(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude=self.NO_EFFECT)
+
+    def needs(self) -> dict[str, tuple[bool, str]]:
+        """For each setting that takes effect only beside another: whether it does now, and what it needs."""
+        return {}
 
     def spelled(self, key: str) -> str:
         """A value as `--set` takes it."""

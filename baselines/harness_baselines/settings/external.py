@@ -42,6 +42,13 @@ class PromptSettings(Settings):
     top_p: float = Field(default=0.95, gt=0, le=1)
     """Of sampling"""
 
+    def needs(self) -> dict[str, tuple[bool, str]]:
+        sampling, shots = (self.samples > 0, "samples=1 or more"), (self.shots > 0, "shots=1 or more")
+        return {"temperature": sampling, "top_p": sampling, "shot_choice": shots, "shot_split": shots}
+
+    def effective(self) -> dict[str, Any]:
+        return super().effective() | ({} if self.samples else {"temperature": 0, "top_p": 1})
+
     @field_validator("template")
     @classmethod
     def _read(cls, value: str | None) -> str | None:
@@ -66,7 +73,7 @@ class HubSettings(PromptSettings):
     length_penalty: float = Field(default=1, allow_inf_nan=False)
     """A beam's score is divided by its length to this power"""
     max_new_tokens: PositiveInt | None = None
-    """By default 64 for a summary and 512 for a translation"""
+    """By default 64 for a summary and 512 for a translation, and 8,192 more for a model that reasons"""
     max_prompt_tokens: PositiveInt = 4096
     """Or fewer if the model needs it. Shots are dropped first, then the source's end"""
     chat: bool = True
@@ -78,6 +85,9 @@ class HubSettings(PromptSettings):
     batch_size: PositiveInt | None = None
     """The most sequences at once; by default what fits for a Llama or a Qwen, else 8 on a CPU and 128 on a GPU"""
 
+    def needs(self) -> dict[str, tuple[bool, str]]:
+        return super().needs() | {"length_penalty": (self.beam > 1, "beam=2 or more")}
+
 
 class EndpointSettings(PromptSettings):
     NO_EFFECT: ClassVar[set[str]] = {"concurrency", "retries", "timeout"}
@@ -86,9 +96,9 @@ class EndpointSettings(PromptSettings):
         default_factory=lambda: os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1", repr=False
     )
     """By default OPENAI_BASE_URL, or OpenAI's. The key is OPENAI_API_KEY"""
-    max_new_tokens: PositiveInt = 2048
-    """The most tokens of a reply, reasoning included"""
-    extra: JsonObject = Field(default={})
+    max_new_tokens: PositiveInt | None = None
+    """The most tokens of a reply. By default 2,048, and 32,768 for a model that is seen to reason"""
+    extra: JsonObject = Field(default={}, repr=False)
     """A JSON object of more fields for each request"""
     concurrency: int = Field(default=8, ge=1, le=1024)
     """Requests at once"""
@@ -96,6 +106,12 @@ class EndpointSettings(PromptSettings):
     """After a rate limit, a server's fault, a time-out or an empty reply"""
     timeout: PositiveFloat = 600
     """Seconds for one request"""
+
+    def needs(self) -> dict[str, tuple[bool, str]]:
+        fields = {"temperature": "temperature", "top_p": "top_p"}
+        fields |= dict.fromkeys(("max_tokens", "max_completion_tokens"), "max_new_tokens")
+        replaced = (name for field, name in fields.items() if field in self.extra)
+        return super().needs() | dict.fromkeys(replaced, (False, "an `extra` that does not replace it"))
 
     @field_validator("base_url")
     @classmethod
@@ -123,6 +139,9 @@ class CommandSettings(Settings):
     """Calls at once"""
     timeout: PositiveFloat = 600
     """Seconds for one call"""
+
+    def needs(self) -> dict[str, tuple[bool, str]]:
+        return dict.fromkeys(("sampled", "batch_size"), (self.jsonl, "jsonl=true"))
 
 
 class PluginSettings(Settings):

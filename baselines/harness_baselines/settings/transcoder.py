@@ -23,3 +23,6 @@ class TransCoderSettings(Settings):
     """No checkpoint records it; by default 1e-12 for transcoder and 1e-5 for dobf"""
     precision: Precision = "fp32"
     """auto, fp32, bf16 or fp16"""
+
+    def needs(self) -> dict[str, tuple[bool, str]]:
+        return {"length_penalty": (self.beam > 1, "beam=2 or more")}

@@ -80,6 +80,10 @@ class TranslatorSettings(TrainingSettings):
     decontaminate: bool = True
     """Leave out functions that match a valid or test one"""
 
+    def needs(self) -> dict[str, tuple[bool, str]]:
+        names = "denoising_learning_rate", "denoising_tells_language"
+        return dict.fromkeys(names, (self.denoising_steps > 0, "denoising_steps=1 or more"))
+
 
 class SumGenSettings(TranslatorSettings):
     beam: Beam = 10

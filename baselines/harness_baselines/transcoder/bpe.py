@@ -20,8 +20,10 @@ _CODE = re.compile(r"([^ ]+) ([^ ]+) \d+\s*")
 def read_codes(path: Path) -> list[Merge]:
     merges = []
     # Only a space or a line feed separates: any other character can be part of a piece.
-    with path.open(encoding="utf-8", errors="replace", newline="\n") as file:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as file:
         for number, line in enumerate(file, 1):
+            if not line.strip(" \r\n"):
+                continue
             if not (code := _CODE.fullmatch(line)):
                 raise HarnessError(f"{path}, line {number}: fastBPE codes have two pieces and a count on each line.")
             merges.append((code[1], code[2]))

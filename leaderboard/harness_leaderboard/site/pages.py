@@ -29,6 +29,8 @@ def write_site(sheets: Sequence[Sheet], folder: Path) -> Path:
     """A later call rereads only the runs that have changed, and removes the pages of those that are gone."""
     if not (folder / _MARKER).exists() and folder.exists() and any(folder.iterdir()):
         raise HarnessError(f"{folder} holds other files. Give a new or empty folder for the site.")
+    if all(sheet.published for sheet in sheets) and any(folder.glob("run-*.html")):
+        raise HarnessError(f"There are no runs to show, so the site in {folder} stays as it is. Check --runs-dir.")
     (data := folder / "data").mkdir(parents=True, exist_ok=True)
     (folder / _MARKER).touch()
     cells = (cell for sheet in sheets for row in sheet.rows for cell in row.cells.values())

@@ -1,0 +1,38 @@
+"""Scoring a stored run again, in place."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from harness.api.choices import chosen_metrics
+from harness.core import Example, ExecutionOptions, HarnessError, Split, Task
+from harness.records import Run, candidates_in
+from harness.scoring import Evaluation
+from harness_tasks.catalog import TASKS
+from harness_tasks.own import own_metrics
+from harness_tasks.sources import Source
+from harness_tasks.splits import load_split
+
+
+def rescore(run: Run, metrics: Iterable[str] | None, execution: ExecutionOptions, source: Source) -> Run:
+    """By default with the metrics that it still waits for, or else with all of its task's."""
+    rows = run.rows()
+    task = TASKS.get(run.task) or Task(run.task, run.language, "", own_metrics(run.target), run.target)
+    measures, external = chosen_metrics(task, metrics or run.pending)
+    examples = [Example(row["id"], row["source"], row["reference"]) for row in rows]
+    others = {row["id"]: tuple(row["other_references"]) for row in rows if "other_references" in row}
+    split = Split(run.language, run.split, examples, str(run.path), run.official, other_references=others)
+    if any(metric.executes for metric in measures) and (examples[0].source or metrics):
+        split = _with_tests(split, load_split(task, run.split, source, execution.cache_dir))
+    evaluation = Evaluation(task, split, measures, execution, external, run.has_samples)
+    return evaluation.score(run, [candidates_in(row) for row in rows], rows)
+
+
+def _with_tests(stored: Split, whole: Split) -> Split:
+    """The run has its examples, but their tests are in the task's data."""
+    own = {example.id: example for example in whole.examples}
+    with suppress(KeyError):
+        examples = [own[example.id] for example in stored.examples]
+        if all(new.reference == old.reference for new, old in zip(examples, stored.examples, strict=True)):
+            return replace(whole.part(examples, ""), examples=examples)
+    raise HarnessError(f"{stored.origin} was made on other examples than {whole.origin} has. Pass its --data-dir.")

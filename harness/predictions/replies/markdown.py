@@ -1,0 +1,69 @@
+"""A reply's blocks, by a Markdown parser, after mending the fences that models misplace."""
+
+import re
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from harness.predictions.replies.markup import outside_literals
+
+_FENCE = r"(?<!`)`{3,}+"
+_LABEL = re.compile(r"[ \t]*+(?:[\w+#-]++(?:[:{ ][^\n()`]*+)?|\{[^\n]*\})?[ \t]*+(?:\n|$)")
+_LANGUAGE_BEFORE_CODE = re.compile(r"(?:python3?|java|cpp|c\+\+) ", re.IGNORECASE)
+_MARGIN = re.compile(r"[ \t>]*")
+
+
+class Block(NamedTuple):
+    kind: Literal["heading", "paragraph", "fence"]
+    text: str
+    label: str = ""
+    """The language that a fence names, in lower case."""
+
+
+@cache
+def _parser() -> Any:
+    from markdown_it import MarkdownIt
+
+    # Indentation is code's own, and HTML blocks would swallow the fences inside a pair of tags.
+    return MarkdownIt("commonmark").disable(["code", "html_block", "reference", "inline", "text_join"])
+
+
+def blocks(text: str) -> list[Block]:
+    found, tokens = [], _parser().parse(_with_fences_mended(text))
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        if token.type == "fence":
+            found.append(Block("fence", token.content, "".join(re.findall(r"[\w+#]+", token.info.lower())[:1])))
+        elif token.type == "inline":
+            found.append(Block("heading" if before and before.type == "heading_open" else "paragraph", token.content))
+    return found
+
+
+def _with_fences_mended(text: str) -> str:
+    """Gives each fence a line of its own. A reply that continues an open block gets that block's opening fence."""
+    fences = list(outside_literals(_FENCE, text))
+    if len(fences) % 2 and not re.match(r"[ \t]*+\w", text[fences[0].end() :]) and _is_code_before(text, fences):
+        return _with_fences_mended(f"```\n{text}")
+    parts, done, opening, margin = [], 0, "", ""
+    for fence in fences:
+        if opening and len(fence[0]) < len(opening):  # A shorter one is the block's content.
+            continue
+        before, rest = text[done : fence.start()], fence.end()
+        line = text[text.rfind("\n", 0, fence.start()) + 1 : fence.start()]
+        alone = bool(_MARGIN.fullmatch(line))
+        if opening:
+            parts += [before, "" if alone else f"\n{margin}", fence[0], "\n"]
+            opening = ""
+        else:
+            opening, margin = fence[0], line if alone else ""
+            parts += [before, "" if alone else "\n\n", fence[0]]
+            if not _LABEL.match(text, rest):  # The code starts on the fence's line.
+                label = _LANGUAGE_BEFORE_CODE.match(text, rest)
+                parts.append(f"{label[0] if label else ''}\n{margin}")
+                rest = label.end() if label else rest
+        done = rest
+    return "".join([*parts, text[done:]])
+
+
+def _is_code_before(text: str, fences: list[re.Match[str]]) -> bool:
+    """Prose that introduces a block ends with a colon or a full stop."""
+    before = text[: fences[0].start()].strip()
+    return bool(before) and not before.endswith((":", ".", "!", "*"))

@@ -1,0 +1,95 @@
+"""What a model writes around its answer: reasoning, special tokens, tags, JSON and the marks of subwords."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+LONGEST_ANSWER = 50_000
+
+_LITERAL = r""""(?:\\.|[^"\\\n]){0,200}+"|'(?:\\.|[^'\\\n]){0,200}+'"""
+_SPECIAL = (
+    r"</?s>|<(?:pad|bos|eos|EOT|end_of_turn|start_of_turn|extra_id_\d+|file_sep|fim_[a-z]+)>|\[(?:CLS|SEP|PAD)\]"
+    r"|<[|\uff5c][\w▁ ]{1,40}[|\uff5c]>"
+)
+_TURN = r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>|<[|\uff5c])"
+_ASKING = re.compile(rf"(?:\s|{_SPECIAL})*?(?:{_TURN}(?i:system|user)\b|\[INST\])")
+_ANSWERING = re.compile(rf"{_TURN}(?i:assistant|model)\b(?:[|\uff5c]>|<\|end_header_id\|>)?|\[/INST\]")
+_OPENING = re.compile(rf"(?:\s*+(?:{_ANSWERING.pattern}|{_SPECIAL}|\ufeff|__(?:java|python|en_XX)__(?= )))++ ?")
+_REASONING = r"(?:seed:)?think(?:ing)?|thoughts?|reasoning|reflection|analysis|scratchpad"
+_REASONING_START = re.compile(rf"<(?:{_REASONING})>|\[THINK\]|◁think▷|<\|begin_of_thought\|>", re.IGNORECASE)
+_REASONING_END = re.compile(rf"</(?:{_REASONING})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>", re.IGNORECASE)
+_FINAL_CHANNEL = re.compile(r"<\|channel\|>final[^\n]{0,40}?<\|message\|>|(?<=\S)assistantfinal")
+_LANGUAGES = r"python3?|java|cpp|c\+\+|javascript|go|rust|ruby|php"
+_TAGS = rf"(?:final[_ ]?)?answer|solution|output|result|response|translation|translated_code|summary|{_LANGUAGES}"
+_TAG = re.compile(rf"<(/?)({_TAGS}|code|pre)(?: [^<>\n]{{0,80}})?>|\[(/?)({_TAGS}|code|ans)\]", re.IGNORECASE)
+_ANSWER_KEYS = re.compile(rf"code|function|docstring|description|{_TAGS}", re.IGNORECASE)
+
+
+def final_answer(reply: str) -> str:
+    """What follows any reasoning, without special tokens, up to the end token. Empty if the reasoning never ended."""
+    text = re.sub(r"\r\n?", "\n", reply)
+    if _ASKING.match(text, 0, 1000):  # A whole conversation.
+        text = _ANSWERING.split(text)[-1]
+    if len(channels := _FINAL_CHANNEL.split(text)) > 1:
+        text = channels[-1]
+    elif "<|channel|>analysis" in text:
+        return ""
+    *thoughts, text = _REASONING_END.split(text)
+    if thoughts and not _without_opening(text).strip() and _REASONING_START.search(thoughts[0]):
+        text = _REASONING_START.split(thoughts[0])[0]  # It answered first.
+    text = _without_opening(text)[:LONGEST_ANSWER]
+    end = next(outside_literals(rf"(?!<s>)(?:{_SPECIAL})|(?i:{_REASONING_START.pattern})", text), None)
+    return text[: end.start()] if end else text
+
+
+def _without_opening(text: str) -> str:
+    return text[opening.end() :] if (opening := _OPENING.match(text)) else text
+
+
+def outside_literals(pattern: str, text: str) -> Iterator[re.Match[str]]:
+    """The pattern's matches that are not inside a quoted string."""
+    return (match for match in re.finditer(rf"(?P<literal>{_LITERAL})|{pattern}", text) if not match["literal"])
+
+
+def tagged(text: str) -> list[str]:
+    """The contents of the innermost pairs of tags such as <answer> or [PYTHON]. The last may lack its closing tag."""
+    parts, opened = [], None
+    for tag in _TAG.finditer(text):
+        name = (tag[2] or tag[4]).lower()
+        if not (tag[1] or tag[3]):
+            if not text[max(0, tag.start() - 80) : tag.start()].rpartition("\n")[2].strip() or _closes(text, tag):
+                opened = name, tag.end()
+        elif opened and opened[0] == name:
+            content = text[opened[1] : tag.start()].strip("\n").removeprefix("<![CDATA[").removesuffix("]]>")
+            is_html = name in ("code", "pre") and "<" not in content
+            parts.append(html.unescape(content) if is_html and re.search("&(?:lt|gt|amp|quot);", content) else content)
+            opened = None
+    return [*parts, text[opened[1] :]] if opened else parts
+
+
+def _closes(text: str, tag: re.Match[str]) -> bool:
+    """Without its closing tag, something like `a[result]` or `List<Result>` is no tag."""
+    return (f"</{tag[2]}>" if tag[2] else f"[/{tag[4]}]") in text
+
+
+def json_answer(text: str) -> str | None:
+    """If the text is a JSON object, the field that is named like an answer, or else its longest text."""
+    with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith("{") and isinstance(fields := json.loads(text, strict=False), dict):
+            texts = {key: value for key, value in fields.items() if isinstance(value, str)}
+            named = [value for key, value in texts.items() if _ANSWER_KEYS.search(key)]
+            return max(named or texts.values(), key=len, default=None)
+    return None
+
+
+def joined_subwords(text: str) -> str:
+    """Of a line that still has fastBPE's, SentencePiece's or GPT-2's marks."""
+    if "\n" in text.strip():
+        return text
+    if text.lstrip().startswith("▁"):  # Tokenized code has this mark too, but never at its start.
+        return text.replace(" ", "").replace("▁", " ").strip()
+    if text.count(" Ġ") > 1:
+        return text.replace(" ", "").replace("Ġ", " ").replace("Ċ", "\n").strip()
+    return f"{text} ".replace("@@ ", "").strip() if re.search(r"\w@@ \w", text) else text
