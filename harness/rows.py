@@ -150,14 +150,18 @@ def _depth(value: Any) -> int:
 
 
 def csv_header(lines: Sequence[str], *needed: Collection[str]) -> Header | None:
-    """The first of the top lines that has a column of each `needed` kind."""
+    """The first of the top lines that has a column of each `needed` kind.
+
+    A title may be such a name too, so a line with only one cell gives way to a wider one.
+    """
+    found = []
     for number, line in enumerate(lines[:_TITLE_LINES], 1):
         for separator in ",;\t|" if len(line) < _LONGEST_HEADER else "":
             cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
             columns = [cell.strip().lower() for cell in cells]
             if all(set(names) & set(columns) for names in needed):
-                return Header(number, separator, columns)
-    return None
+                found.append(Header(number, separator, columns))
+    return min(found, key=lambda header: sum(map(bool, header.columns)) == 1, default=None)
 
 
 def csv_rows(

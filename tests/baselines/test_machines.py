@@ -150,7 +150,7 @@ def test_the_default_preset_follows_the_machine(monkeypatch, gpu, preset):
     monkeypatch.setattr(hardware, "has_gpu", lambda: gpu)
     system = create_system("advfusion", TASKS["ruby-summ"], None, {}, 42)
     assert system.settings["preset"] == preset
-    assert system.settings["backbone"] == ("microsoft/codebert-base" if gpu else "HuggingFaceTB/SmolLM2-135M-Instruct")
+    assert system.settings["backbone"] == ("microsoft/codebert-base" if gpu else "HuggingFaceTB/SmolLM2-135M")
     assert ("no GPU" in system.preset_reason) != gpu
 
 

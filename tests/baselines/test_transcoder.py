@@ -208,6 +208,12 @@ def test_pieces_equal_fastbpes(corpus, count, text):
         assert "@@" in each or joined(pieces).split() == each.split()
 
 
+def test_a_byte_order_mark_drops_no_merge():
+    path = write_codes()
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes())
+    assert read_codes(path) == MERGES
+
+
 def test_codes_are_cut_at_spaces_and_line_feeds_only():
     merges = [("#", "#"), ("\u2028", "\r"), ("##", "\xa0</w>")]
     assert read_codes(write_codes(merges)) == merges

@@ -86,7 +86,7 @@ def ours(work, hardware, dropout=0.1):
 
 def stock(work, set_up, dropout=0.1):
     hardware = Hardware.detect(set_up.precision)
-    model, device, dtype = work.model(dropout).to(hardware.device), hardware.device, hardware.dtype
+    model, device, dtype = work.stock_model(dropout).to(hardware.device), hardware.device, hardware.dtype
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, work.rate, weight_decay=0, fused=True)
     scaler = torch.amp.GradScaler(device.type, enabled=dtype == torch.float16)

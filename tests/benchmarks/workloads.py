@@ -48,6 +48,9 @@ class Workload:
         """Enough for the loss to fall in a few steps."""
         return self.bench.size(5e-5, 3e-3)
 
+    def stock_model(self, dropout):
+        return self.model(dropout)
+
     def generator(self, model, hardware):
         """What makes a step's examples from those drawn, if anything does."""
 

@@ -46,6 +46,16 @@ def test_a_sweep_on_slurm_is_dependent_jobs_that_a_second_command_finds(slurm, s
     assert re.search(r"Failed: mine.py:fragile on ruby-summ, words=3\. .*no three.* See .*3_0_log.out", second)
 
 
+def test_a_key_reaches_the_job_and_none_of_slurms_files(slurm, sample_dir):
+    line = [sys.executable, cluster.__file__, sys.executable, "-m", "harness", "sweep", "--task", "ruby-summ"]
+    line += ["--system", "command:env KEY=Zq7hunter2x sh -c 'echo ${#KEY}'", "--limit", "2", "--data-dir", sample_dir]
+    line += ["--slurm", "--gpu-job", "gpus-per-node=", "--cpu-job", "cpus-per-task=1"]
+    subprocess.run(line, capture_output=True, timeout=240, check=True)
+    assert harness.load_runs()[0].rows()[0]["prediction"] == "11"
+    stored = [path for folder in ("cache", "runs") for path in Path(folder).rglob("*") if path.is_file()]
+    assert not [path for path in stored if b"Zq7hunter2x" in path.read_bytes() + bytes(path)]
+
+
 @pytest.mark.parametrize(
     ("options", "message"), [({"time": "1:00:00"}, "number of minutes"), ({"a b": "c"}, "long options")]
 )

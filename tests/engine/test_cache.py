@@ -56,6 +56,15 @@ def test_cleaning_refuses_what_would_lose_work(filled, arguments):
     assert harness.cache_entries() == before
 
 
+def test_unused_spares_what_was_trained_for_another_project_or_an_unfinished_command(filled):
+    backbone = Stage("backbone", {"name": "b"}, lambda work: None)
+    trained = Stage("trained", {"steps": 9}, lambda work: {"steps": 9}, (backbone,))
+    for stage in (backbone, trained):
+        StageCache(Path("cache")).need(stage)
+    assert names(harness.clean_cache(unused=True)) == ["ruby test text"]
+    assert names(harness.clean_cache([f"stages/{trained.key}"])) == ["trained"]
+
+
 def test_a_stage_that_is_being_built_stays():
     def build(work):
         assert [entry.state for entry in harness.cache_entries()] == ["in use"]

@@ -10,7 +10,7 @@ import pytest
 
 from harness import rows
 from harness.core import Example, HarnessError
-from harness.predictions import align, formats, read_outputs, resemblance
+from harness.predictions import align, folders, formats, read_outputs, resemblance
 from harness_baselines.settings.external import PromptSettings
 from harness_tasks.own import find_task
 
@@ -35,7 +35,7 @@ def test_a_bomb_is_refused_early(monkeypatch, line, read):
     ("limit", "value", "message"), [("MOST_FILES", 3, "3 files"), ("LARGEST_FILE", 999, "together")]
 )
 def test_a_folder_is_limited_as_a_whole(monkeypatch, limit, value, message):
-    monkeypatch.setattr(formats, limit, value)
+    monkeypatch.setattr(folders if limit == "MOST_FILES" else formats, limit, value)
     Path("outputs").mkdir()
     for id in range(4):
         Path(f"outputs/{id}.txt").write_text("a" * 300)

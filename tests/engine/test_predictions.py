@@ -96,7 +96,7 @@ def test_a_spreadsheets_quotes_are_removed_and_a_models_are_kept(tmp_path):
 )
 def test_references_come_from_the_column_that_holds_them(tmp_path, name, content):
     (tmp_path / name).write_text(content)
-    assert read_references(tmp_path / name) == [("0", "", "a b"), ("1", "", "c")]
+    assert read_references(tmp_path / name).examples == [("0", "", "a b"), ("1", "", "c")]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_a_bad_reference_is_named_by_its_line(tmp_path, content, message):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", "0\ta\n2\tc\n", r"1 missing \('1'\).*--allow-missing"),
+        ("a.txt", "0\ta\n2\tc\n", r"1 missing \('1'\).*--subset"),
         ("a.txt", "1\ta\n2\tb\n3\tc\n", r"1 unknown \('3'\); 1 missing \('0'\)"),
         ("a.txt", "x_0\ta\nx_1\tb\nx_2\tc\n", r"3 unknown \('x_0'"),
         ("a.txt", "0\ta\n1\tb\n2\tc\n1\td\n", r"1 repeated \('1'\)\. See .*a\.txt, line 4\."),
@@ -126,7 +126,7 @@ def test_a_bad_reference_is_named_by_its_line(tmp_path, content, message):
         ("a.txt", "0\ta\n".encode("utf-16-le"), "not UTF-8"),
         ("a.txt.gz", gzip.compress(b"a\nb\nc\n")[:-9], "Cannot read"),
         ("a.jsonl", '{"id": 0, "prediction": "a"}\n{"id": 1,\n', "line 2: not valid JSON"),
-        ("a.jsonl", '{"id": 0, "output": "a"}', "line 1: .*'prediction', and this one has 'id', 'output'"),
+        ("a.jsonl", '{"id": 0, "guess": "a"}', "line 1: .*'id', 'guess'"),
         ("a.json", '[\n["a"],\n["b"]\n["c"]\n]', "line 4: not valid JSON"),
         ("a.json", '{"0": "a", "1": "b", "2": "c", "1": "d"}', "the key '1' is repeated"),
         ("a.json", '["a", null, "c"]', r"1 missing \('1'\)\. See .*item 2"),

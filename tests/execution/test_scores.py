@@ -87,7 +87,7 @@ def test_a_broken_toolchain_stops_the_run(judge, monkeypatch, language):
     judge(language)
     outputs = dict.fromkeys(CAREFUL, "int f(int n) { return n; }")
     with monkeypatch.context() as patch:
-        patch.setattr("harness.execution.judge._PROOFS", {language: "class A { //TOFILL"})
+        patch.setattr("harness.execution.judge._PROOFS", {language: ("class A { //TOFILL", "int f() { return 1; }")})
         with pytest.raises(harness.HarnessError, match="cannot run a correct program"):
             harness.score(outputs, f"python-to-{language}", data_dir=Sample())
     broken = Path("bin") / {"java": "java", "cpp": "g++"}[language]
@@ -111,3 +111,20 @@ def test_real_outputs_get_the_published_scripts_verdicts(score, real_data, syste
     assert len(differing) <= 0.02 * len(stored) if task.endswith("cpp") else differing == expected
     assert run.notes == [f"only the functions with test scripts ({len(stored)})"]
     assert (run.official, run.bases["ca"].official) == (False, True)
+
+
+@pytest.mark.parametrize("language", ["java", "cpp"])
+def test_odd_paths_change_no_verdict(judge, monkeypatch, tmp_path, language):
+    judge(language)
+    (odd := tmp_path / "josé, 12:30").mkdir()
+    monkeypatch.setenv("TMPDIR", str(odd))
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setattr("tempfile.tempdir", None)
+    references = [
+        row["reference"]
+        for row in harness.run("copy", f"python-to-{language}", limit=1, data_dir=Sample(), metrics="bleu").rows()
+    ]
+    run = harness.score(
+        references, f"python-to-{language}", limit=1, data_dir=Sample(), metrics="ca", cache_dir=odd / "cache"
+    )
+    assert run.scores == {"ca": 100}

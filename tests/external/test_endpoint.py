@@ -4,11 +4,9 @@ import json
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections import Counter
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -17,56 +15,7 @@ import harness
 from harness_tasks import sample, sample_problems
 from harness_tasks.sources import Sample
 from tests.external import models
-
-KEY = "sk-not-a-real-key-0123456789"
-SUMMARIES = dict(sample.pairs("ruby", "test"))
-
-
-def completion(text, finish="stop"):
-    choice = {"index": 0, "finish_reason": finish, "message": {"role": "assistant", "content": text}}
-    return 200, {"choices": [choice], "usage": {"prompt_tokens": 7, "completion_tokens": 3}}
-
-
-def right(prompt, attempt):
-    return completion(next(summary for code, summary in SUMMARIES.items() if code in prompt))
-
-
-@pytest.fixture
-def server(monkeypatch):
-    """`answer` gets the last message, and how often it has been sent."""
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            prompt = request["messages"][-1]["content"]
-            with lock:
-                server.requests.append(request)
-                server.counts[prompt] += 1
-                attempt = server.counts[prompt]
-            assert self.headers["Authorization"] == f"Bearer {KEY}"
-            status, body = server.answer(prompt, attempt)
-            with suppress(OSError):  # The client may have given up.
-                self.send_response(status)
-                self.send_header("Content-Type", "application/json")
-                self.send_header("retry-after-ms", "1")
-                self.end_headers()
-                self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
-
-        def log_message(self, *arguments):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.counts, server.answer, lock = [], Counter(), right, threading.Lock()
-        monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{server.server_port}/v1")
-        monkeypatch.setenv("OPENAI_API_KEY", KEY)
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield server
-        server.shutdown()
-
-
-def run(model="m", task="ruby-summ", limit=4, split="test", **settings):
-    return harness.run(f"openai:{model}", task, split=split, settings=settings, limit=limit, data_dir=Sample())
-
+from tests.external.endpoints import KEY, SUMMARIES, completion, right, run
 
 FAULTS = {
     "rate limit": lambda: (429, {"error": {"message": "slow down"}}),
@@ -129,10 +78,10 @@ def test_an_address_with_a_secret_is_refused_unseen(address):
     assert "secret" not in str(raised.value)
 
 
-def test_the_cache_is_keyed_on_all_that_affects_a_reply(server):
+def test_reuse_is_keyed_on_all_that_affects_a_reply(server):
     def sent(*arguments, **settings):
         before = len(server.requests)
-        run(*arguments, **settings)
+        run(*arguments, reuse=True, **settings)
         return len(server.requests) - before
 
     assert [sent(), sent(concurrency=1), sent(limit=6)] == [4, 0, 2]
@@ -140,6 +89,73 @@ def test_the_cache_is_keyed_on_all_that_affects_a_reply(server):
     assert [sent(samples=2), sent(samples=3), sent(samples=2, temperature=1)] == [8, 4, 8]
     assert sent(extra='{"temperature": null, "top_k": 3}') == 4
     assert server.requests[-1].keys() == {"model", "messages", "max_tokens", "top_k"}
+
+
+def test_a_finished_run_asks_again_and_records_who_answered(server):
+    def served_by(model):
+        server.answer = lambda *_: (200, completion(f"By {model}")[1] | {"model": model})
+        return run()
+
+    old, new = served_by("m-01"), served_by("m-02")
+    assert (old.served_models, new.served_models, new.rows()[0]["prediction"]) == (["m-01"], ["m-02"], "By m-02")
+    assert len(harness.load_runs()) == 2
+    assert new.rows()[0]["prompt"] in [request["messages"] for request in server.requests]
+    assert "{source}" in new.prompt
+
+
+def test_fields_that_a_model_refuses_are_left_out(server):
+    def strict(*given):
+        refused = [name for name in ("max_tokens", "temperature") if name in server.requests[-1]]
+        return (400, {"error": {"message": f"Unsupported parameter: '{refused[0]}'"}}) if refused else right(*given)
+
+    server.answer = strict
+    result = run(concurrency=1)
+    assert (result.scores, len(server.requests)) == ({"smoothed_bleu": 100}, 6)
+    assert "max_completion_tokens" in server.requests[-1]
+    assert "the server's own temperature" in " ".join(result.notes)
+    with pytest.raises(harness.HarnessError, match="does not take your temperature"):
+        run(samples=1, temperature=0.3, concurrency=1)
+
+
+def test_a_setting_that_would_not_be_sent_is_refused(server):
+    with pytest.raises(harness.HarnessError, match="samples=1"):
+        run(temperature=0.3)
+    assert run().settings["temperature"] == server.requests[-1]["temperature"] == 0
+
+
+def test_a_rejected_prompt_is_a_wrong_answer_unless_all_are(server):
+    first, rejection = next(iter(SUMMARIES)), (400, {"error": {"message": "The prompt was filtered."}})
+    server.answer = lambda prompt, _: rejection if first in prompt else completion("Fine")
+    result = run(concurrency=1)
+    assert [row["prediction"] for row in result.rows()] == ["", "Fine", "Fine", "Fine"]
+    assert "prompts that the server rejects, counted as wrong (1)" in result.notes
+    server.answer = lambda *_: rejection
+    with pytest.raises(harness.HarnessError, match="rejects every request"):
+        run()
+
+
+def test_content_may_be_a_list_of_parts(server):
+    parts = [{"type": "thinking", "text": "Hm."}, {"type": "text", "text": "Does "}, {"type": "text", "text": "it"}]
+    server.answer = lambda *_: completion(parts)
+    assert run().rows()[0]["prediction"] == "Does it"
+
+
+def test_a_model_that_reasons_gets_room_to_finish(server):
+    server.answer = lambda *given: (
+        right(*given) if server.requests[-1]["max_tokens"] > 5000 else completion("<think>So", "length")
+    )
+    assert (run(concurrency=1).scores, len(server.requests)) == ({"smoothed_bleu": 100}, 5)
+
+
+def test_a_template_may_start_with_a_fence(server):
+    server.answer = lambda *_: completion("Sure.\n```\ndef f(n):\n    return sum(map(int, str(n)))\n```")
+    assert run(task="java-to-python", limit=1, template="```\n{source}\n```\nIn {target}?").scores["ca"] == 100
+
+
+def test_apply_says_that_a_translation_was_cut_off(server):
+    Path("A.java").write_text("class A { static int f(int n) { return n + 1; } }")
+    server.answer = lambda *_: completion("def f(n):\n    return n", "length")
+    assert "cut off" in harness.apply("openai:m", "A.java", to="python")[0].problem
 
 
 def test_concurrency_is_bounded_and_used(server):

@@ -133,7 +133,37 @@ def test_no_system_sees_a_summary_that_is_in_the_code():
     }
     Path("python-summ.jsonl").write_text(json.dumps(row))
     result = harness.run("name", "python-summ.jsonl")
-    assert (result.task, result.rows()[0]["source"]) == ("own-python-summ", 'def f(): """ .""" return 42')
+    assert (result.task, result.rows()[0]["source"]) == ("own-python-summ", "def f ( ) : return 42")
+
+
+DOCUMENTED = {
+    "python": 'def rate(a):\n    """Works Out the Rate.\n\n    A quotient\n    """\n    return a / 2',
+    "java": "/** Works out the rate.\n * @return quotient */\nint rate(int a) {\n  return a / 2;\n}",
+    "ruby": "# Works out the\n# rate. A quotient.\ndef rate(a)\n  a / 2\nend",
+    "go": "// Works out the rate.\n// A quotient.\nfunc rate(a int) int {\n\treturn a / 2\n}",
+    "javascript": "/* Works out the rate: a quotient */\nfunction rate(a) {\n  return a / 2;\n}",
+    "php": "/**\n * Works out the rate.\n * quotient\n */\nfunction rate($a) {\n  return $a / 2;\n}",
+}
+
+
+@pytest.mark.parametrize("language", DOCUMENTED)
+def test_a_system_sees_no_documentation_and_the_same_form_as_in_apply(language):
+    code, file = DOCUMENTED[language], Path("code")
+    Path("own.jsonl").write_text(json.dumps({"language": language, "code": code, "summary": "works out the rate ."}))
+    Path("echo.py").write_text("def f(sources): return sources")
+    source = harness.run("echo.py:f", "own.jsonl").rows()[0]["source"]
+    assert "/ 2" in source
+    assert not {"works", "quotient"} & set(source.lower().split())
+    file.write_text({"java": "class A {{\n{}\n}}", "php": "<?php\n{}"}.get(language, "{}").format(code))
+    assert harness.apply("echo.py:f", file, language=language)[0].text == source
+
+
+def test_directives_keep_their_lines():
+    code = "#include <cmath>\n#define TWICE(x) (2 * (x))\nint f(int a) {\n    return TWICE(a);\n}"
+    row = {"language": "cpp", "target_language": "python", "code": code, "translation": "def f(a):\n    return 2 * a"}
+    Path("own.jsonl").write_text(json.dumps(row))
+    seen = harness.run("command:cat", "own.jsonl", metrics="bleu").rows()[0]["prediction"]
+    assert seen.split("\n")[:2] == code.split("\n")[:2]
 
 
 def test_a_translation_task_in_any_language():

@@ -87,6 +87,15 @@ def test_names_and_predictions_stay_text(page, sample_dir, score, hostile):
     expect(page.locator("output")).to_have_text("None")
 
 
+def test_no_runs_do_not_empty_a_site(score):
+    score("mine")
+    harness.leaderboard().html("site")
+    before = sorted(Path("site").rglob("*"))
+    with pytest.raises(harness.HarnessError):
+        harness.leaderboard(runs_dir="elsewhere").html("site")
+    assert sorted(Path("site").rglob("*")) == before
+
+
 def test_a_rebuild_follows_the_runs_and_spares_other_files(score):
     kept, gone = score("kept"), score("gone", 0.5)
     harness.leaderboard(floors=False).html("site")

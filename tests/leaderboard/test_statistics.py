@@ -2,6 +2,7 @@
 
 import json
 import random
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -83,11 +84,53 @@ def test_runs_are_compared_on_the_examples_that_they_share(score):
         harness.compare("whole", score("valid", split="valid"))
 
 
+def test_the_order_in_which_seeds_finished_changes_nothing(score):
+    def results(order):
+        folder = "".join(map(str, order))
+        for name, seeds in {"a": [0, 1, 2], "b": order}.items():
+            for seed in seeds:
+                score(name, 0.3 + 0.25 * seed + 0.03 * (name == "b"), draw=seed, seed=seed, runs_dir=folder)
+        records = harness.leaderboard(runs_dir=folder, floors=False).records()
+        return [(record["low"], record["high"], record["p_value"]) for record in records]
+
+    assert results([0, 1, 2]) == results([2, 0, 1])
+    assert results([1, 2, 0])[1][2] > 0.3
+
+
+def test_a_seed_that_is_scored_again_replaces_its_broken_run(score):
+    for seed, quality in [(1, 1), (2, 0), (2, 1)]:
+        score("mine", quality, seed=seed)
+    assert harness.leaderboard(floors=False).records()[0]["score"] == 100
+
+
+def own_task(name, rows):
+    tasks = ({"language": "ruby", "code": f"def f{row} ; end", "summary": f"gives number {row}"} for row in rows)
+    Path(name).write_text("\n".join(map(json.dumps, tasks)))
+    return name
+
+
+def test_runs_are_paired_by_content_and_too_few_pairs_are_refused():
+    def run(name, rows):
+        return harness.score([f"gives number {row}" for row in rows], own_task(f"{name}.jsonl", rows), name=name)
+
+    first = run("first", range(10))
+    shared = harness.compare(first, run("second", range(13, 3, -1))).metrics["smoothed_bleu"]
+    assert (shared.examples, shared.difference) == (6, 0)
+    with pytest.raises(harness.HarnessError, match="share 1 "):
+        harness.compare(first, run("third", range(9, 19)))
+
+
+def test_tasks_with_the_same_examples_are_one_task():
+    for name, text in {"good": "gives number", "bad": "no"}.items():
+        harness.score([text] * 8, own_task(f"{name}.jsonl", range(8)), name=name)
+    assert [record["rank"] for record in harness.leaderboard(floors=False).records()] == [1, 2]
+
+
 def test_equal_systems_are_called_different_about_one_time_in_twenty():
     rng, mean = np.random.default_rng(0), METRICS["smoothed_bleu"].score
     draws = [rng.beta(1, 6, (100, 1)) for _ in range(41)]
     scored = [(100 * each.mean(), resampled(each, mean)) for each in draws]
-    p_values = [paired_p_value(a - b, x - y) for n, (a, x) in enumerate(scored) for b, y in scored[:n]]
+    p_values = [paired_p_value(a - b, x - y, 100) for n, (a, x) in enumerate(scored) for b, y in scored[:n]]
     assert 0.02 < np.mean(np.array(p_values) < 0.05) < 0.1
 
 

@@ -55,7 +55,7 @@ def test_translation_modules_give_the_commands_scores(name):
 )
 def test_any_module_can_score_a_run(sample_dir, references, result, scores):
     Path("length.py").write_text(MODULE.format(references=references, result=result))
-    run = harness.score(["abc"] * 40, "ruby-summ", metrics=["length.py", "smoothed_bleu"], data_dir=sample_dir)
+    run = harness.score(["abc"] * 40, "ruby-summ", metrics=["evaluate:length.py", "smoothed_bleu"], data_dir=sample_dir)
     assert run.scores == {"smoothed_bleu": run.scores["smoothed_bleu"], **scores}
     assert {each["metric"]: each["rank"] for each in harness.leaderboard(floors=False).records()} == {
         "smoothed_bleu": 1
@@ -65,11 +65,11 @@ def test_any_module_can_score_a_run(sample_dir, references, result, scores):
 def test_a_failing_module_loses_no_other_score(sample_dir):
     Path("length.py").write_text(MODULE.format(references=TEXT, result="1 / 0"))
     with pytest.raises(harness.HarnessError, match="length failed: division by zero"):
-        harness.score(["abc"] * 40, "ruby-summ", metrics=["length.py", "smoothed_bleu"], data_dir=sample_dir)
+        harness.score(["abc"] * 40, "ruby-summ", metrics=["evaluate:length.py", "smoothed_bleu"], data_dir=sample_dir)
     assert list(harness.load_runs()[0].scores) == ["smoothed_bleu"]
 
 
 def test_the_module_that_runs_code_outside_the_sandbox_is_refused(sample_dir):
     Path("mine.py").write_text(MODULE.format(references=TEXT, result="{}").replace("Length", "CodeEval"))
     with pytest.raises(harness.HarnessError, match="outside the sandbox"):
-        harness.score(["abc"] * 40, "ruby-summ", metrics=["mine.py"], data_dir=sample_dir)
+        harness.score(["abc"] * 40, "ruby-summ", metrics=["evaluate:mine.py"], data_dir=sample_dir)

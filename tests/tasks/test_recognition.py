@@ -105,16 +105,21 @@ def pairs(seed, count=120):
     ("quoted", "message"),
     [
         (pairs(1)[:20], r"examples of the valid split \(--split valid\)\. See generate.txt, line 1\."),
-        (pairs(0)[::-1], "in another order"),
         (pairs(2), "those of other data"),
     ],
-    ids=["valid", "order", "other"],
+    ids=["valid", "other"],
 )
 def test_by_what_a_tool_quotes(write_split, quoted, message):
     for seed, split in enumerate(["test", "valid"]):
         write_split(Path(f"ruby/{split}.jsonl"), pairs(seed))
     with pytest.raises(HarnessError, match=message):
         harness.score(fairseq(quoted), "ruby-summ", data_dir=".", limit=20)
+
+
+def test_rows_in_another_order_are_matched_by_what_they_quote(write_split):
+    write_split(Path("ruby/test.jsonl"), pairs(0))
+    run = harness.score(fairseq(pairs(0)[::-1]), "ruby-summ", data_dir=".")
+    assert "rows were matched by the text that they quote" in run.notes
 
 
 def test_quotes_may_be_cut_short_and_lack_rare_words(sample_dir):

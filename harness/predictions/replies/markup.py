@@ -31,7 +31,7 @@ def final_answer(reply: str) -> str:
     """What follows any reasoning, without special tokens, up to the end token. Empty if the reasoning never ended."""
     text = re.sub(r"\r\n?", "\n", reply)
     if _ASKING.match(text, 0, 1000):  # A whole conversation.
-        text = _ANSWERING.split(text)[-1]
+        text = _ANSWERING.split(text)[-1].removeprefix(" ")
     if len(channels := _FINAL_CHANNEL.split(text)) > 1:
         text = channels[-1]
     elif "<|channel|>analysis" in text:

@@ -24,7 +24,8 @@ _CODE_LINE = re.compile(r"(?:def|class|func|function|public|private|static|impor
 def summaries_in(replies: Candidates) -> Prediction:
     """With the first reply itself, if its summary is only a part of it."""
     summaries = list(map(summary_in, replies))
-    return Prediction(summaries, {"reply": replies[0]} if summaries[:1] != replies[:1] else {})
+    is_part = bool(replies) and summaries[0].split() != replies[0].split()
+    return Prediction(summaries, {"reply": replies[0]} if is_part else {})
 
 
 def summary_in(reply: str) -> str:
