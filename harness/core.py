@@ -2,16 +2,19 @@
 
 import hashlib
 import json
-import unicodedata
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from harness.judging.differential.source import SourceFunction
+    from harness.judging.pool import WorkerPool
+    from harness.judging.verdict import Verdict
+    from harness.support.process_group import ProcessGroup
+    from harness_tasks.data_files import DataFiles
+
 
 Candidates = list[str]
 """A system's answers for one example, best first."""
@@ -20,52 +23,14 @@ Statistics = Sequence[float]
 """What a metric needs to know about one example to aggregate any sample of them."""
 
 
-OUTCOMES = ("success", "failure", "error", "timeout")
-EXTERNAL = "evaluate:"
-"""Starts the name of a metric from the `evaluate` library."""
-EQUIVALENCE_VERSION = 1
-"""Of its inputs and of all its rules."""
-RESAMPLES = 1000
 DEFAULT_SEED = 42
 DEFAULT_SPLIT = "test"
+EVALUATION_SPLITS = ("test", "valid")
 DEFAULT_CORPUS = "codesearchnet"
 
 
 class HarnessError(Exception):
     """A fault that the user can mend. The message names the cause and, where there is one, the remedy."""
-
-
-def one_line(message: object) -> str:
-    """For quoting a library's or a program's message in one of ours."""
-    return " ".join(str(message).split())
-
-
-def canonical(text: str) -> str:
-    """One form for all texts that Unicode calls equal, such as é as one character or as two."""
-    return text if text.isascii() else unicodedata.normalize("NFC", text)
-
-
-def known(name: str, names: Collection[str], kind: str) -> str:
-    """Returns `name` if it is one of `names`, and otherwise refuses it with the nearest one."""
-    if name in names:
-        return name
-    hint = "".join(f" Did you mean {near!r}?" for near in get_close_matches(name.lower(), names, n=1))
-    raise HarnessError(f"Unknown {kind} {name!r}.{hint} Choose from: {', '.join(names)}.")
-
-
-def listed(given: Any) -> list[Any]:
-    """Where several are expected, one name, path or number is not its own letters or digits."""
-    return [] if given is None else [given] if isinstance(given, str | int | PathLike) else list(given)
-
-
-def language_title(language: str) -> str:
-    return {"javascript": "JavaScript", "php": "PHP", "cpp": "C++", "csharp": "C#"}.get(language, language.title())
-
-
-def languages_in(task: str) -> tuple[str, str | None]:
-    """The language and the target that a built-in task's name gives."""
-    language, _, target = task.removesuffix("-summ").partition("-to-")
-    return language, target or None
 
 
 def fingerprint(values: Iterable[Any]) -> str:
@@ -77,6 +42,8 @@ def fingerprint(values: Iterable[Any]) -> str:
 
 
 class Example(NamedTuple):
+    """A function and its summary or translation. The code of a translation task is plain, not tokenized."""
+
     id: str
     source: str
     reference: str
@@ -106,13 +73,19 @@ class ExecutionOptions:
     sandboxed: bool = True
 
 
-class Evidence(NamedTuple):
-    """What the benchmark shows of a function's inputs."""
+class Tests(Protocol):
+    """The tests of one example."""
 
-    scripts: Mapping[str, str] = {}
-    """By language."""
-    java: str | None = None
-    """For a Python function, the same problem's in Java, which has types."""
+    @property
+    def signature(self) -> str:
+        """Names the kind of test in a score's signature."""
+
+    @property
+    def content(self) -> str:
+        """The tests as text. Two scores are comparable only if this is the same for each example."""
+
+    def judge(self, candidates: Sequence[str], pool: "WorkerPool") -> list["Verdict"]:
+        """Returns the verdicts of ranked candidates, up to the first that passes."""
 
 
 @dataclass(frozen=True)
@@ -129,20 +102,33 @@ class Split:
     """What a reader of any score on these examples must be told."""
     other_references: Mapping[str, tuple[str, ...]] = field(default_factory=dict, repr=False)
     """By id, for the examples that have several."""
-    scripts: Mapping[str, str] = field(default_factory=dict, repr=False)
-    """Test scripts, by id, for the examples that have one."""
-    evidence: Mapping[str, Evidence] = field(default_factory=dict, repr=False)
+    tokenized: Mapping[Example, Example] = field(default_factory=dict, repr=False)
+    """Each example in TransCoder's one-line format, if it came in that. Runs store and fingerprint that form."""
+    tests: Mapping[str, Tests] = field(default_factory=dict, repr=False)
+    """By id, for the examples that have any."""
+    tested_by_target: Mapping[str, Collection[str]] = field(default_factory=dict, repr=False)
+    """The ids that have tests in each target language, where the benchmark's tasks share their examples."""
+    source_functions: Mapping[str, "SourceFunction"] = field(default_factory=dict, repr=False)
+    """By id, for the examples whose source can be run and compared with a translation."""
     whole: "Split | None" = field(default=None, repr=False)
     """The split that this one is a part of."""
     digest: str | None = None
     """The fingerprint, where it is known without reading the examples."""
     most_pieces: int | None = None
-    """Longer functions are not trained on."""
+    """Functions with more subword tokens are not trained on."""
 
     @cached_property
     def fingerprint(self) -> str:
-        batches = (list(self.examples[first : first + 1000]) for first in range(0, len(self.examples), 1000))
+        examples = self.as_stored().examples
+        batches = (list(examples[first : first + 1000]) for first in range(0, len(examples), 1000))
         return self.digest or fingerprint(batches)
+
+    def stored(self, example: Example) -> Example:
+        """Returns the example in the form that runs store."""
+        return self.tokenized[example] if self.tokenized else example
+
+    def as_stored(self) -> "Split":
+        return replace(self, examples=list(map(self.stored, self.examples)), tokenized={}) if self.tokenized else self
 
     def part(self, examples: Sequence[Example], note: str) -> "Split":
         if len(examples) == len(self.examples):
@@ -150,10 +136,17 @@ class Split:
         return replace(self, examples=examples, official=False, notes=(*self.notes, note), whole=self.whole or self)
 
     def references_of(self, example: Example) -> tuple[str, ...]:
-        return example.reference, *self.other_references.get(example.id, ())
+        """Returns all of an example's references, as they are stored."""
+        return self.stored(example).reference, *self.other_references.get(example.id, ())
 
-    def scripted(self) -> list[Example]:
-        return [example for example in self.examples if example.id in self.scripts]
+    def tested(self) -> list[Example]:
+        return [example for example in self.examples if example.id in self.tests]
+
+
+class Benchmark(Protocol):
+    def tasks(self) -> Sequence[Task]: ...
+
+    def load(self, task: Task, split: str, files: "DataFiles") -> Split: ...
 
 
 class Corpus(Protocol):
@@ -176,47 +169,20 @@ class Corpus(Protocol):
         """The task's own train or valid split, to show a model or to search."""
 
 
-@dataclass(frozen=True)
-class Team:
-    """The processes that do one command together, each on its own device."""
-
-    rank: int = 0
-    size: int = 1
-    gathered: Callable[[Any], list[Any]] = lambda value: [value]
-    """Waits until every process has given a value, and gives each of them all the values."""
-
-    @property
-    def leads(self) -> bool:
-        return self.rank == 0
-
-    def share(self, items: Sequence[T]) -> Sequence[T]:
-        return items[self.rank :: self.size]
-
-    def joined(self, own: Iterable[T]) -> list[T]:
-        return [item for part in self.gathered(list(own)) for item in part]
-
-    def told(self, value: T) -> T:
-        """The leader's value."""
-        return self.gathered(value)[0]
-
-
-ALONE = Team()
-
-
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """A piece of work that fills a folder, and is done once for each key."""
+    """A token of work that fills a folder, and is done once for each key."""
 
     name: str
     settings: Mapping[str, Any]
     """Everything but the parents that affects the folder's content, as JSON values."""
-    build: Callable[["Workspace"], Mapping[str, Any] | None]
-    """Fills the workspace's folder. What it returns is stored as the stage's report."""
+    build: Callable[["StageContext"], Mapping[str, Any] | None]
+    """Fills the context's folder. What it returns is stored as the stage's report."""
     parents: tuple["Stage", ...] = ()
     operations: float = 0
     """Roughly how many floating-point operations the stage takes."""
     on_device: bool = False
-    """Whether it runs a model: it wants a GPU, and a team builds it together."""
+    """Whether it runs a model: it wants a GPU, and all processes build it together."""
     private: bool = False
     """Whether its settings may hold a key, and so are not stored."""
 
@@ -231,13 +197,15 @@ class Stage:
 
 
 @dataclass(frozen=True)
-class Workspace:
+class StageContext:
+    """What a stage's `build` is given."""
+
     name: str
     folder: Path
     """Holds whatever an interrupted attempt at the same stage left."""
     need: Callable[[Stage], Path]
     """Gives another stage's folder, building it first if it is not cached."""
-    team: Team = ALONE
+    processes: "ProcessGroup"
     reuse: bool = False
     """Whether the user vouches that a system's earlier answers still stand."""
 
@@ -252,7 +220,7 @@ class Plan:
     """How a system will do one task."""
 
     model: Stage | None
-    predict: Callable[[Workspace, Sequence[str]], Iterator[tuple[int, Prediction]]]
+    predict: Callable[[StageContext, Sequence[str]], Iterator[tuple[int, Prediction]]]
     """Each source's index and prediction, in any order."""
     decoding: Mapping[str, Any]
     """Everything but the model that affects `predict`."""
@@ -269,6 +237,10 @@ class Plan:
     """Printed above the stages."""
     on_device: bool = True
     """Whether `predict` runs a model in this process."""
+    reads_tokens: bool = False
+    """Whether `predict` wants the code of a translation task in TransCoder's one-line format."""
+    backbone: Stage | None = None
+    """The pretrained model that `model` adapts."""
     training_data: Sequence[Mapping[str, Any]] = ()
     """The records of what a model that was trained elsewhere has learned from."""
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from harness_tasks import sample
-from harness_tasks.catalog import LANGUAGES
+from harness_tasks.benchmarks.sample import summaries
+from harness_tasks.sources import LANGUAGES
 
 # Tests choose their own folders and never reach the network. Workers share the cores, one each.
 REAL_DATA = os.environ.get("HARNESS_DATA_DIR") and Path(os.environ["HARNESS_DATA_DIR"]).resolve()
@@ -63,7 +63,7 @@ def sample_dir(tmp_path_factory, write_split):
     folder = tmp_path_factory.mktemp("data")
     for language in LANGUAGES:
         for split in ("train", "valid", "test"):
-            write_split(folder / "codexglue" / language / f"{split}.jsonl", sample.pairs(language, split))
+            write_split(folder / "codexglue" / language / f"{split}.jsonl", summaries.pairs(language, split))
     return folder
 
 

@@ -1,15 +1,17 @@
-"""What the catalog knows of a system without importing it."""
+"""What the catalog has for each system: the tasks that it can do, its settings, and the function that plans it."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from harness.core import HarnessError, Task, known, language_title
-from harness.redaction import shown_address
+from pydantic import ValidationError
 
-if TYPE_CHECKING:
-    from harness_baselines.settings import Settings
+from harness.core import HarnessError, Plan, Task
+from harness.languages import language_title
+from harness.support.redaction import shown_address
+from harness.support.text import one_of
+from harness_baselines.settings import Settings, TrainingSettings
+from harness_baselines.system import Setup
 
 PRESETS = {
     "paper": "CodeBERT or PLBART at the paper's sizes; for a GPU",
@@ -22,7 +24,7 @@ class Scope(NamedTuple):
     fits: Callable[[Task], bool]
     refusal: str
     direction: tuple[str, str] | None = None
-    """Of a system that translates in only one, which may be a user's own."""
+    """The two languages, if it translates in only one direction. They may be a user's own."""
 
 
 def one_way(language: str, target: str) -> Scope:
@@ -41,13 +43,10 @@ SUPERVISED = Scope(
 
 @dataclass(frozen=True)
 class Entry:
-    """Each of its parts is an object, or its place in this package."""
-
     scope: Scope
-    lab: str
-    graph: Any
-    settings: Any
-    description: str
+    planning: Callable[[Setup[Any]], Plan]
+    settings: type[Settings]
+    description: str = ""
     given: Mapping[str, Any] = field(default_factory=dict)
     """Settings that its name stands for, unless a preset has others."""
     translating: "Entry | None" = None
@@ -58,18 +57,16 @@ class Entry:
 
     @property
     def trains(self) -> bool:
-        return self.lab != "configured:Job"
+        return issubclass(self.settings, TrainingSettings)
 
     @property
     def setting_names(self) -> list[str]:
-        return list(resolved(self.settings).model_fields)
+        return list(self.settings.model_fields)
 
-    def preset(self, preset: str, changes: Mapping[str, Any] | None = None) -> "Settings":
-        from pydantic import ValidationError
-
-        kind = resolved(self.settings)
+    def preset(self, preset: str, changes: Mapping[str, Any] | None = None) -> Settings:
+        kind = self.settings
         values = {key: value for key, value in kind.PRESET_CHANGES.get(preset, {}).items() if key in kind.model_fields}
-        values |= {known(key, kind.model_fields, "setting"): value for key, value in (changes or {}).items()}
+        values |= {one_of(key, kind.model_fields, "setting"): value for key, value in (changes or {}).items()}
         try:
             return kind(**{**self.given, **values})
         except ValidationError as error:
@@ -78,14 +75,10 @@ class Entry:
             raise HarnessError(f"Cannot set {key}{value}: {fault['msg'].removeprefix('Value error, ')}.") from None
 
     def describe_settings(self) -> Iterator[list[str]]:
-        """Each setting's name; then its meaning, its default, and its value in the presets that differ."""
+        """Yields each setting's name; then its meaning, its default, and its value in the presets that differ."""
         presets = {name: self.preset(name) for name in PRESETS}
         for key, each in type(presets["paper"]).model_fields.items():
             default = presets["paper"].spelled(key)
             others = [f"{name}: {own.spelled(key)}" for name, own in presets.items() if own.spelled(key) != default]
             default = shown_address(default) if key == "base_url" else default
             yield [key, f"{each.description or ''} [{'; '.join([default, *others])}]".strip()]
-
-
-def resolved(part: Any) -> Any:
-    return resolve_name(f"harness_baselines.{part}") if isinstance(part, str) else part

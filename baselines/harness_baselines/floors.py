@@ -1,4 +1,4 @@
-"""What can be scored with no model at all. Each template is the best of `tests/experiments/templates.py` on valid."""
+"""What can be scored with no model at all. Each template is the best of `harness_experiments.templates` on valid."""
 
 from collections.abc import Callable
 

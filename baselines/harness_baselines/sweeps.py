@@ -1,21 +1,11 @@
 """The papers' tables and studies, each as the systems, tasks and settings that fill it."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
-
+from harness.sweeps.grid import Grid
 from harness_baselines.catalog import SYSTEMS
 from harness_baselines.entries import SUMMARIES, SUPERVISED
 
 _SUMMARIES = [f"{language}-summ" for language in ("ruby", "javascript", "go", "python", "java", "php")]
 _TRANSLATIONS = ["java-to-python", "python-to-java"]
-
-
-class Grid(NamedTuple):
-    description: str = ""
-    systems: Sequence[str] = ()
-    tasks: Sequence[str] = ()
-    settings: Mapping[str, Sequence[Any]] = {}
-    split: str = "test"
 
 
 SWEEPS = {

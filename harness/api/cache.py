@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
-from harness import cleaning
 from harness.api.folders import Location, as_path, cache_folder
-from harness.cleaning import CacheEntry
-from harness.core import HarnessError, known, listed
-from harness.records import load_runs
-from harness.terminal import log
+from harness.cache import cleaning
+from harness.cache.cleaning import CacheEntry
+from harness.core import HarnessError
+from harness.runs.records import load_runs
+from harness.support.terminal import log
+from harness.support.text import as_list, one_of
 
 
 def cache_entries(cache_dir: Location | None = None) -> list[CacheEntry]:
@@ -26,7 +27,7 @@ def clean_cache(
     """Removes what is damaged or named, and on request interrupted work, and untrained stages that no run names."""
     entries = {entry.name: entry for entry in cache_entries(cache_dir)}
     kinds = dict.fromkeys(name.partition("/")[0] for name in entries)
-    named = {name if name in entries else known(name, kinds, "part of the cache") for name in listed(names)}
+    named = {name if name in entries else one_of(name, kinds, "part of the cache") for name in as_list(names)}
     used = {f"stages/{stage.key}" for run in load_runs(as_path(runs_dir)) for stage in run.stages} if unused else set()
     if unused and not used:
         raise HarnessError(f"No run in {runs_dir} has a stage, so every stage would go. Pass the --runs-dir to keep.")

@@ -4,24 +4,23 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from harness import runner
 from harness.api.folders import Location
-from harness.core import EXTERNAL, ExecutionOptions, HarnessError, Task, known
+from harness.core import EVALUATION_SPLITS, Benchmark, ExecutionOptions, HarnessError, Task
 from harness.metrics import METRICS
+from harness.metrics.base import EXTERNAL, Metric
 from harness.metrics.external import ExternalMetric
 from harness.metrics.plugin import PluginMetric
-from harness.metrics.submission import Metric
-from harness.plugins import find_plugin
-from harness.scoring import Evaluation
+from harness.runs import runner
+from harness.runs.scoring import Evaluation
+from harness.support.plugins import find_plugin
+from harness.support.text import one_of
 from harness_baselines.floors import FLOOR, floors_of
-from harness_tasks.catalog import EVALUATION_SPLITS
-from harness_tasks.own import OwnTask, find_task
+from harness_tasks.catalog import find_task
 
 
-def chosen_task(name: Location, split: str) -> tuple[Task, OwnTask | None]:
-    known(split, EVALUATION_SPLITS, "split")
-    found = find_task(str(name))
-    return (found.task, found) if isinstance(found, OwnTask) else (found, None)
+def chosen_task(name: Location, split: str) -> tuple[Task, Benchmark]:
+    one_of(split, EVALUATION_SPLITS, "split")
+    return find_task(str(name))
 
 
 def metric_names(names: Iterable[str] | None) -> tuple[str, ...]:
@@ -40,7 +39,7 @@ def chosen_metrics(task: Task, names: Iterable[str] | None) -> tuple[list[Metric
             measures.append(PluginMetric(plugin))
         else:
             try:
-                measures.append(METRICS[known(name, task.metrics, f"{task.name} metric")])
+                measures.append(METRICS[one_of(name, task.metrics, f"{task.name} metric")])
             except HarnessError as error:
                 raise HarnessError(
                     f"{error} For a module of `evaluate`, which runs its code, write {EXTERNAL}NAME."
@@ -56,7 +55,7 @@ def execution_options(cache_dir: Path, workers: int | None, sandbox: bool) -> Ex
 
 def score_floors(evaluation: Evaluation, runs_dir: Path) -> None:
     """With the built-in metrics that execute nothing."""
-    task, examples = evaluation.task, evaluation.split.examples
+    task, examples = evaluation.task, evaluation.split.as_stored().examples
     metrics = [metric for metric in evaluation.metrics if metric.name in METRICS and not metric.executes]
     for floor in floors_of(task) if metrics and examples[0].source else []:
         predictions = [[floor(task, example.source)] for example in examples]

@@ -5,7 +5,7 @@ from typing import Any
 import datasets
 import evaluate
 
-from harness.api.measuring import measure
+from harness.api.evaluate_metric import measure
 
 
 class Harness(evaluate.Metric):

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from harness.api.choices import chosen_metrics
 from harness.core import Example, ExecutionOptions, HarnessError, Split, Task
-from harness.records import Run, candidates_in
-from harness.scoring import Evaluation
-from harness_tasks.catalog import TASKS
-from harness_tasks.own import own_metrics
+from harness.runs.records import Run, candidates_in
+from harness.runs.scoring import Evaluation
+from harness_tasks.benchmarks.files import own_metrics
+from harness_tasks.catalog import TASKS, find_task
+from harness_tasks.data_files import DataFiles
 from harness_tasks.sources import Source
-from harness_tasks.splits import load_split
 
 
 def rescore(run: Run, metrics: Iterable[str] | None, execution: ExecutionOptions, source: Source) -> Run:
@@ -23,7 +23,7 @@ def rescore(run: Run, metrics: Iterable[str] | None, execution: ExecutionOptions
     others = {row["id"]: tuple(row["other_references"]) for row in rows if "other_references" in row}
     split = Split(run.language, run.split, examples, str(run.path), run.official, other_references=others)
     if any(metric.executes for metric in measures) and (examples[0].source or metrics):
-        split = _with_tests(split, load_split(task, run.split, source, execution.cache_dir))
+        split = _with_tests(split, find_task(run.task)[1].load(task, run.split, DataFiles(source, execution.cache_dir)))
     evaluation = Evaluation(task, split, measures, execution, external, run.has_samples)
     return evaluation.score(run, [candidates_in(row) for row in rows], rows)
 
@@ -33,6 +33,8 @@ def _with_tests(stored: Split, whole: Split) -> Split:
     own = {example.id: example for example in whole.examples}
     with suppress(KeyError):
         examples = [own[example.id] for example in stored.examples]
-        if all(new.reference == old.reference for new, old in zip(examples, stored.examples, strict=True)):
+        if all(
+            whole.stored(new).reference == old.reference for new, old in zip(examples, stored.examples, strict=True)
+        ):
             return replace(whole.part(examples, ""), examples=examples)
     raise HarnessError(f"{stored.origin} was made on other examples than {whole.origin} has. Pass its --data-dir.")

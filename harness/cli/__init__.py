@@ -69,7 +69,7 @@ def main() -> None:
     try:
         app(prog_name="harness")
     except (HarnessError, OSError) as error:
-        from harness.terminal import log, stderr
+        from harness.support.terminal import log, stderr
 
         stderr.quiet = False  # Any of the processes that `torchrun` started may be the one that fails.
         log(f"Error: {error}", "red")

@@ -10,7 +10,7 @@ from harness.cli import options
 def apply(
     file: Annotated[Path, Argument(help="A source file.")],
     system: options.System,
-    to: Annotated[str | None, Option(metavar="LANGUAGE", help="Translate into java, python or cpp.")] = None,
+    to: Annotated[str | None, Option(metavar="LANGUAGE", help="Translate into this language.")] = None,
     language: Annotated[str | None, Option(help="The file's. By default, what its name shows.")] = None,
     settings: options.Settings = None,
     json: Annotated[bool, Option("--json", help="Print each function's answer as one line of JSON.")] = False,
@@ -18,11 +18,13 @@ def apply(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Summarize or translate each function of your own file. Exits 1 if an answer is not whole."""
-    from harness import api
-    from harness.terminal import log, plain
+    import harness
+    from harness.support.terminal import log, plain
 
     chosen = options.mapping(settings)
-    answers = api.apply(system, file, language=language, to=to, settings=chosen, data_dir=data_dir, cache_dir=cache_dir)
+    answers = harness.apply(
+        system, file, language=language, to=to, settings=chosen, data_dir=data_dir, cache_dir=cache_dir
+    )
     for answer in answers:
         if answer.problem:
             log(f"{file}:{answer.line}: {answer.function}: {answer.problem}. {answer.text[:200]}".strip(), "red")

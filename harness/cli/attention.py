@@ -17,8 +17,11 @@ def attention(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Show each language adapter's share of the fusion's attention, by layer and by token."""
-    from harness import api
-    from harness.terminal import stdout
+    import harness
+    from harness.support.terminal import stdout
+    from harness_leaderboard.reports.attention import render
 
-    results = api.attention(*runs, example=example, snippet=snippet, plot=plot, runs_dir=runs_dir, cache_dir=cache_dir)
-    stdout.print(api.render_attention(results))
+    results = harness.attention(
+        *runs, example=example, snippet=snippet, plot=plot, runs_dir=runs_dir, cache_dir=cache_dir
+    )
+    stdout.print(render(results))

@@ -19,10 +19,11 @@ def audit(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Report a translation task's own faults, and how many slips each execution score catches."""
-    from harness import api
-    from harness.terminal import stdout
+    import harness
+    from harness.support.terminal import stdout
+    from harness_leaderboard.reports.audit import render_audit
 
-    result = api.audit(
+    result = harness.audit(
         task,
         split=split,
         limit=limit,
@@ -35,4 +36,4 @@ def audit(
     if json:
         print(dumps(asdict(result)))
     else:
-        stdout.print(api.render_audit(result))
+        stdout.print(render_audit(result))

@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 from harness.cli import options
 
 if TYPE_CHECKING:
-    from harness.cleaning import CacheEntry
+    from harness.cache.cleaning import CacheEntry
 
 app = Typer(help="List and clean the cache.", no_args_is_help=True)
 
@@ -15,9 +15,10 @@ app = Typer(help="List and clean the cache.", no_args_is_help=True)
 @app.command("list", cls=options.Command)
 def list_(cache_dir: options.CacheDir = None) -> None:
     """List what the cache holds, largest first."""
-    from harness import api
+    import harness
+    from harness.api.folders import cache_folder
 
-    _print(api.cache_entries(cache_dir), f"In {api.cache_folder(cache_dir)}")
+    _print(harness.cache_entries(cache_dir), f"In {cache_folder(cache_dir)}")
 
 
 @app.command(cls=options.Command)
@@ -34,9 +35,9 @@ def clean(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Remove what is damaged. Whatever is being built stays."""
-    from harness import api
+    import harness
 
-    gone = api.clean_cache(
+    gone = harness.clean_cache(
         names or (), unfinished=unfinished, unused=unused, dry_run=dry_run, runs_dir=runs_dir, cache_dir=cache_dir
     )
     _print(gone, "Would remove" if dry_run else "Removed")
@@ -46,7 +47,7 @@ def _print(entries: Sequence["CacheEntry"], title: str) -> None:
     from rich.filesize import decimal
     from rich.table import Column, Table
 
-    from harness.terminal import plain, stdout
+    from harness.support.terminal import plain, stdout
 
     table = Table(
         Column("Name", no_wrap=True), "State", Column("Size", justify="right"), "Content", box=None, pad_edge=False

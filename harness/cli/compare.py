@@ -17,10 +17,10 @@ def compare(
     runs_dir: options.RunsDir = Path("runs"),
 ) -> None:
     """Test whether B differs from A, and show the examples that moved most."""
-    from harness import api
-    from harness.terminal import stdout
+    import harness
+    from harness.support.terminal import stdout
 
-    result = api.compare(a, b, metric=metric, examples=examples, runs_dir=runs_dir)
+    result = harness.compare(a, b, metric=metric, examples=examples, runs_dir=runs_dir)
     if json:
         print(dumps(asdict(result) | {"a": str(result.a.path), "b": str(result.b.path)}))
     else:

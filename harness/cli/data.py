@@ -18,18 +18,20 @@ def import_(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Store the standalone Java and Python functions of these files, each once."""
-    from harness import api
-    from harness.terminal import log, stdout
+    import harness
+    from harness.api.data import contamination
+    from harness.support.terminal import log, stdout
+    from harness_leaderboard.reports.terminal import render_counts
 
-    corpus = api.import_corpus(paths, name=name, language=language, most_pieces=most_pieces, cache_dir=cache_dir)
+    corpus = harness.import_corpus(paths, name=name, language=language, most_pieces=most_pieces, cache_dir=cache_dir)
     log(f"Stored {corpus.path}. Train on it with --set corpus={corpus.path.name}")
     counts = {language: dict(own) for language, own in corpus.counts.items()}
     try:
-        for each, removed in api.contamination(corpus.path, data_dir=data_dir, cache_dir=cache_dir).items():
+        for each, removed in contamination(corpus.path, data_dir=data_dir, cache_dir=cache_dir).items():
             counts[each]["of those, left out as valid or test"] = removed
-    except api.HarnessError as error:
+    except harness.HarnessError as error:
         log(f"Training will check it against the valid and test functions. {error}", "yellow")
-    stdout.print(api.render_counts("", counts))
+    stdout.print(render_counts("", counts))
     if corpus.other_languages:
         log(f"Ignored {corpus.other_languages:,} rows in other languages, or that name none (see --language).")
 
@@ -37,11 +39,12 @@ def import_(
 @app.command("list", cls=options.Command)
 def list_(cache_dir: options.CacheDir = None) -> None:
     """List the corpora that --set corpus= takes, with their functions."""
-    from harness import api
+    from harness.api.data import corpora as imported_corpora
     from harness.core import DEFAULT_CORPUS
-    from harness.terminal import log, stdout
+    from harness.support.terminal import log, stdout
+    from harness_leaderboard.reports.terminal import render_counts
 
     log(f"The default, {DEFAULT_CORPUS}, is the standalone functions of the java-summ and python-summ train splits.")
-    if corpora := api.corpora(cache_dir):
+    if corpora := imported_corpora(cache_dir):
         stored = {each: {own.path.name: own.counts[each]["stored"] for own in corpora} for each in corpora[0].counts}
-        stdout.print(api.render_counts("Corpus", stored))
+        stdout.print(render_counts("Corpus", stored))

@@ -20,16 +20,22 @@ def doctor(data_dir: options.DataDir = None, cache_dir: options.CacheDir = None)
     from rich.table import Table
     from rich.text import Text
 
-    from harness import api
-    from harness.terminal import plain, stdout
+    from harness.api.doctor import check_execution, describe_hardware
+    from harness.api.folders import cache_folder, data_source
+    from harness.languages import LANGUAGES
+    from harness.support.terminal import plain, stdout
 
     checks: dict[str, Callable[[], str]] = {
         "python": platform.python_version,
         **{library: partial(version, library) for library in _LIBRARIES},
-        "hardware": lambda: "; ".join(f"{name}: {value}" for name, value in api.describe_hardware().items()),
-        "cache": lambda: _writable(api.cache_folder(cache_dir)),
-        "data": lambda: api.data_source(data_dir).check(),
-        **{f"run {name}": partial(api.check_execution, name, cache_dir) for name in ("python", "java", "cpp")},
+        "hardware": lambda: "; ".join(f"{name}: {value}" for name, value in describe_hardware().items()),
+        "cache": lambda: _writable(cache_folder(cache_dir)),
+        "data": lambda: data_source(data_dir).check(),
+        **{
+            f"run {name}": partial(check_execution, name, cache_dir)
+            for name in LANGUAGES
+            if LANGUAGES[name].has("toolchain")
+        },
     }
     table, failed = Table.grid(padding=(0, 2)), False
     for _ in range(3):

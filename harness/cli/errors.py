@@ -12,7 +12,7 @@ def errors(
     runs_dir: options.RunsDir = Path("runs"),
 ) -> None:
     """Break down runs' errors by category, and their scores by the code's length, side by side."""
-    from harness import api
-    from harness.terminal import stdout
+    import harness
+    from harness.support.terminal import stdout
 
-    stdout.print(api.errors(*runs, subtypes=subtypes, runs_dir=runs_dir))
+    stdout.print(harness.errors(*runs, subtypes=subtypes, runs_dir=runs_dir))

@@ -14,8 +14,8 @@ def export(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Copy a run's trained model to a folder that works anywhere, as --system FOLDER."""
-    from harness import api
-    from harness.terminal import log
+    import harness
+    from harness.support.terminal import log
 
-    stored = api.export(run, folder, runs_dir=runs_dir, cache_dir=cache_dir)
+    stored = harness.export(run, folder, runs_dir=runs_dir, cache_dir=cache_dir)
     log(f"Stored. Use it with --system {shlex.quote(str(stored.resolve()))}")

@@ -17,15 +17,15 @@ def leaderboard(
     runs_dir: options.RunsDir = Path("runs"),
 ) -> None:
     """Rank the stored runs, with intervals and paired tests."""
-    from harness import api
-    from harness.terminal import log, stdout
+    import harness
+    from harness.support.terminal import log, stdout
 
-    board = api.leaderboard(task, published=published, floors=floors, runs_dir=runs_dir)
+    board = harness.leaderboard(task, published=published, floors=floors, runs_dir=runs_dir)
     if format == "table":
         stdout.print(board)
     else:
         print(board.format(format), end="")
-    if all(sheet.published for sheet in board.sheets):
+    if all(table.published for table in board.tables):
         log(f"No runs{f' of {task}' if task else ''} in {runs_dir}. Make one with `harness run` or `harness score`.")
     if html:
         log(f"Open {board.html(html)}")

@@ -6,19 +6,20 @@ from typer import Argument
 
 def listing(system: Annotated[str | None, Argument(help="Show this system's settings instead.")] = None) -> None:
     """List the tasks, systems, metrics, presets and sweeps, or one system's settings."""
-    from harness import api
+    from harness.api.listing import listing as descriptions_by_kind
+    from harness_baselines.catalog import find_system
 
     if system is None:
-        for kind, descriptions in api.listing().items():
+        for kind, descriptions in descriptions_by_kind().items():
             _print(kind.title(), descriptions.items())
     else:
-        _print("Setting", api.find_system(system)[1].describe_settings())
+        _print("Setting", find_system(system)[1].describe_settings())
 
 
 def _print(title: str, rows: Iterable[Sequence[str]]) -> None:
     from rich.table import Table
 
-    from harness.terminal import stdout
+    from harness.support.terminal import stdout
 
     table = Table(box=None, pad_edge=False)
     table.add_column(title, style="cyan", min_width=16, no_wrap=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from harness.api import Run
+    from harness import Run
 
 
 def as_json(run: "Run") -> dict[str, Any]:
@@ -14,12 +14,12 @@ def as_json(run: "Run") -> dict[str, Any]:
 
 
 def print_runs(runs: Sequence["Run"], runs_dir: Path, in_json: bool = False) -> None:
-    from harness import api
-    from harness.terminal import log, stdout
+    import harness
+    from harness.support.terminal import log, stdout
 
     for run in runs:
         log(f"Stored {run.path}")
     if in_json:
         print(*(json.dumps(as_json(run)) for run in runs), sep="\n")
     else:
-        stdout.print(api.leaderboard(published=False, holding=runs, runs_dir=runs_dir))
+        stdout.print(harness.leaderboard(published=False, holding=runs, runs_dir=runs_dir))

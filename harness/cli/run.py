@@ -29,10 +29,12 @@ def run(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Train a system, decode a split, score it, and show its leaderboard and errors. The same command resumes."""
-    from harness import api
-    from harness.terminal import stdout
+    import harness
+    from harness.api.run import current_processes
+    from harness.support.terminal import stdout
+    from harness_leaderboard.reports.errors import Breakdown
 
-    result = api.run(
+    result = harness.run(
         system,
         task,
         split=split,
@@ -51,7 +53,7 @@ def run(
         runs_dir=runs_dir,
         cache_dir=cache_dir,
     )
-    if api.current_team().leads:
+    if current_processes().is_main:
         print_runs([result], runs_dir, json)
         if not json:
-            stdout.print(api.error_summary(result))
+            stdout.print(Breakdown.of(result, result.rows()).summary())

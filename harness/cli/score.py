@@ -36,14 +36,14 @@ def score(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Score any system's outputs and put them on the leaderboard, or score a stored run again in place."""
-    from harness import api
+    import harness
 
     if name and len(files) > 1:
         raise HarnessError("--name names one system, so it takes one file.")
     stems = [file.stem for file in files if task and not (file / "run.json").exists()]
     stems_clash = len(set(stems)) < len(stems)
     runs = [
-        api.score(
+        harness.score(
             file,
             task,
             split=split,

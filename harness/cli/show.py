@@ -12,7 +12,9 @@ def show(
     runs_dir: options.RunsDir = Path("runs"),
 ) -> None:
     """Show a run, or one example's source, candidate, reference and diagnostic."""
-    from harness import api
-    from harness.terminal import stdout
+    import harness
+    from harness.support.terminal import stdout
+    from harness_leaderboard.reports.details import render_example, render_run
 
-    stdout.print(api.details(api.find_run(run, runs_dir), id))
+    found = harness.find_run(run, runs_dir)
+    stdout.print(render_run(found) if id is None else render_example(found, id))

@@ -39,15 +39,15 @@ def sweep(
     cache_dir: options.CacheDir = None,
 ) -> None:
     """Run systems by tasks by seeds by settings, and show their tables. Exits 1 if a run fails; repeat it to resume."""
-    from harness import api
-    from harness.terminal import log, plain
+    import harness
+    from harness.support.terminal import log, plain
 
     choices: dict[str, list[str]] = {}
     for key, values in options.pairs(settings):
         choices.setdefault(key, []).extend([values] if key.endswith(_HOLD_COMMAS) else options.listed(values) or [""])
     if not all(map(str.isdecimal, _several(seed))):
         raise HarnessError("--seed takes whole numbers, such as 1,2,3.")
-    result = api.sweep(
+    result = harness.sweep(
         name,
         systems=_several(system),
         tasks=_several(task),

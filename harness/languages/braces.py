@@ -1,9 +1,10 @@
-"""What Java and C++ share: their tokens, and a layout made from braces."""
+"""What the languages with braces share: their tokens, and a layout made from braces."""
 
 import re
 from collections.abc import Iterable
 
 from harness.languages import tokens
+from harness.languages.entry import ENTRY_NAME
 
 _PROTECTED = ("//", "/*", "*/", '"""', r"\n", r"\r", r"\'", r"\"", ";", "{", "}")
 _TOKEN = re.compile(
@@ -63,10 +64,10 @@ def without_closing_prose(text: str) -> str:
 
 
 def first_call(lexed: Iterable[str]) -> str:
-    """TransCoder's guess at a function's name, for code too broken to parse: the token before the first bracket."""
-    before = "f_filled"
+    """Guesses a function's name in code that is too broken to parse: it is the token before the first bracket."""
+    before = ENTRY_NAME
     for token in lexed:
         if token == "(":
             break
         before = token
-    return before if before.isidentifier() else "f_filled"
+    return before if before.isidentifier() else ENTRY_NAME

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from harness.core import EXTERNAL, Candidates
+from harness.core import Candidates
+from harness.metrics.base import EXTERNAL, Metric
 from harness.metrics.bleu import Bleu, ExactMatch
 from harness.metrics.codebleu import CodeBleu
 from harness.metrics.equivalence import Equivalence
 from harness.metrics.execution import ComputationalAccuracy, PassAtK
 from harness.metrics.smoothed_bleu import SmoothedBleu
-from harness.metrics.submission import Metric
 
 _ALL: list[Metric] = [
     SmoothedBleu(),

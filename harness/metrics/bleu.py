@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from harness.core import Statistics
+from harness.metrics.base import Metric
 from harness.metrics.ngrams import brevity_penalty_exponent, ngram_matches
-from harness.metrics.submission import Metric, Submission
+from harness.metrics.submission import Submission
 
 
 def bleu_statistics(guess: Sequence[str], gold: Sequence[str]) -> Statistics:

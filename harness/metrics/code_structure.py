@@ -7,7 +7,7 @@ from importlib.resources import files
 from codebleu.parser import remove_comments_and_docstrings
 from tree_sitter import Node
 
-from harness.languages import syntax
+from harness.languages import LANGUAGES, trees
 from harness.metrics import data_flow
 from harness.metrics.ngrams import ngram_matches, overlap
 
@@ -47,10 +47,10 @@ def _keywords(language: str) -> frozenset[str]:
 
 def _structure(language: str, tokens: Sequence[str]) -> tuple[list[str], list[Hashable]]:
     """The subtrees and the data-flow edges, from one parse."""
-    code = syntax.encoded(" ".join(tokens[:_MOST_TOKENS])).decode()
-    if language != "python":  # Python's is a no-op on one line, except that it differs between Python versions.
+    code = trees.encoded(" ".join(tokens[:_MOST_TOKENS])).decode()
+    if not LANGUAGES[language].indented:  # There it changes nothing on one line, but fails on some interpreters.
         code = remove_comments_and_docstrings(code, language)
-    root = syntax.parse(language, code).root_node
+    root = trees.parse(language, code).root_node
     branches, work = _survey(root)
     edges = data_flow.edges(language, code, root) if branches and work <= _MOST_WORK else []
     return list(map(str, branches)), edges

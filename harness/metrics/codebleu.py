@@ -6,9 +6,10 @@ from functools import partial
 from statistics import fmean
 
 from harness.core import Statistics
+from harness.metrics.base import Metric, summed
 from harness.metrics.ngrams import brevity_penalty_exponent
-from harness.metrics.submission import Metric, Submission, summed
-from harness.parallel import batched, in_parallel
+from harness.metrics.submission import Submission
+from harness.support.parallel import batched, in_parallel
 
 
 class CodeBleu(Metric):

@@ -1,32 +1,36 @@
-"""Computational accuracy (Lachaux et al., 2020): the share of functions that pass their published test script."""
+"""Computational accuracy (Lachaux et al., 2020): the share of functions that pass their benchmark's tests."""
 
 from collections.abc import Mapping, Sequence
 from math import comb
 from typing import Any
 
-from harness.core import Statistics
-from harness.metrics.submission import Metric, Scope, Submission
+from harness.core import Split, Statistics
+from harness.metrics.base import Metric, Scope
+from harness.metrics.submission import Submission
 
 
-class _Scripted(Metric):
+class _Tested(Metric):
     executes = True
+
+    def signature_on(self, split: Split) -> str:
+        return self.signature.format("+".join(sorted({tests.signature for tests in split.tests.values()})))
 
     def scope(self, submission: Submission) -> Scope:
         split, whole = submission.split, submission.split.whole or submission.split
-        examples = split.scripted()
-        official = whole.official and len(examples) == len(whole.scripted())
-        return Scope(examples, official, [split.scripts[example.id] for example in examples])
+        examples = split.tested()
+        official = whole.official and len(examples) == len(whole.tested())
+        return Scope(examples, official, [split.tests[example.id].content for example in examples])
 
     def details(self, submission: Submission) -> Mapping[str, Mapping[str, Any]]:
         return {id: vars(best) for id, (best, *_) in submission.verdicts.items()}
 
 
-class ComputationalAccuracy(_Scripted):
+class ComputationalAccuracy(_Tested):
     def __init__(self, retry: bool = True, candidates: int = 1) -> None:
         self.retry, self.candidates = retry, candidates
         self.name = "ca" + ("" if retry else "_without_retry") + (f"@{candidates}" if candidates > 1 else "")
         self.description = f"Passes the published test script, {'with' if retry else 'without'} Java's type retry"
-        self.signature = f"ca|v:1|tests:transcoder|candidates:{candidates}|retry:{'yes' if retry else 'no'}"
+        self.signature = f"ca|v:1|tests:{{}}|candidates:{candidates}|retry:{'yes' if retry else 'no'}"
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
         rows = []
@@ -36,13 +40,15 @@ class ComputationalAccuracy(_Scripted):
         return rows
 
 
-class PassAtK(_Scripted):
+class PassAtK(_Tested):
     """The unbiased estimate of Chen et al. (2021), from all of an example's samples."""
 
     description = "The chance that any of k samples passes the published test script"
 
     def __init__(self, k: int) -> None:
-        self.k, self.name, self.signature = k, f"pass@{k}", f"pass|v:1|tests:transcoder|k:{k}|retry:yes"
+        self.k = k
+        self.name = f"pass@{k}"
+        self.signature = f"pass|v:1|tests:{{}}|k:{k}|retry:yes"
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
         counts = ((len(own), sum(each.outcome != "success" for each in own)) for own in submission.verdicts.values())

@@ -6,8 +6,10 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from harness.core import EXTERNAL, HarnessError, canonical, one_line
+from harness.core import HarnessError
+from harness.metrics.base import EXTERNAL
 from harness.metrics.submission import Submission
+from harness.support.text import canonical, one_line
 
 
 class ExternalMetric:

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
-from harness.core import HarnessError, Statistics, canonical
-from harness.metrics.submission import Metric, Submission
-from harness.plugins import Plugin, blamed
+from harness.core import HarnessError, Statistics
+from harness.metrics.base import Metric
+from harness.metrics.submission import Submission
+from harness.support.plugins import Plugin, plugin_errors
+from harness.support.text import canonical
 
 
 class PluginMetric(Metric):
@@ -22,7 +24,7 @@ class PluginMetric(Metric):
         def shown(text: str, language: str | None) -> str:
             if not (task.target and language):
                 return canonical(text)
-            from harness.languages import as_plain
+            from harness.languages.forms import as_plain
 
             return as_plain(language, canonical(text))
 
@@ -31,7 +33,7 @@ class PluginMetric(Metric):
             more = {"source": shown(example.source, task.language)} if wants_source else {}
             values = [0.0]
             for reference in split.references_of(example) if candidates else ():
-                with blamed(self.name):
+                with plugin_errors(self.name):
                     value = self._plugin.function(
                         shown(candidates[0], task.target), shown(reference, task.target), **more
                     )

@@ -8,9 +8,11 @@ from collections.abc import Hashable, Sequence
 from functools import reduce
 from operator import or_
 
-from harness.core import Statistics, canonical
+from harness.core import Statistics
+from harness.metrics.base import Metric
 from harness.metrics.ngrams import brevity_penalty_exponent, ngrams, overlap
-from harness.metrics.submission import Metric, Submission
+from harness.metrics.submission import Submission
+from harness.support.text import canonical
 
 _tokens = re.compile(r"[^\W_]+|\S").findall
 _TINY = sys.float_info.min

@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Mapping
 
-from harness.core import HarnessError, known
-from harness.rows import REFERENCES, SOURCES
+from harness.core import HarnessError
+from harness.support.rows import REFERENCES, SOURCES
+from harness.support.text import one_of
 
 ROW_NUMBERS = ("idx", "index")
 USUAL_NAMES = {
@@ -22,7 +23,7 @@ class Columns:
     def __init__(self, chosen: Mapping[str, str] | None = None) -> None:
         """`chosen` gives some fields the name of their column."""
         self.chosen = {
-            known(field.lower(), USUAL_NAMES, "field"): name.strip().lower() for field, name in (chosen or {}).items()
+            one_of(field.lower(), USUAL_NAMES, "field"): name.strip().lower() for field, name in (chosen or {}).items()
         }
 
     def names(self, field: str) -> Collection[str]:

@@ -5,7 +5,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from harness.core import Candidates, HarnessError
-from harness.rows import row_id
+from harness.support.rows import row_id
 
 
 class Entry(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.core import HarnessError
 from harness.predictions.entries import Entry
-from harness.rows import CHARACTERS_FOR_A_LINE, SPLITS, limited_lines
+from harness.support.rows import CHARACTERS_FOR_A_LINE, SPLITS, limited_lines
 
 MOST_FILES = 2**16
 

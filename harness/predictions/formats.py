@@ -14,7 +14,7 @@ from harness.predictions import folders, lines, tools
 from harness.predictions.columns import ROW_NUMBERS, Columns
 from harness.predictions.entries import Entry, Outputs, entry
 from harness.predictions.values import LIST_OF_STRINGS, cell_value, text_of
-from harness.rows import (
+from harness.support.rows import (
     columns_of,
     csv_header,
     csv_rows,

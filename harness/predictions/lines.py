@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness.core import HarnessError
 from harness.predictions.entries import Entry, Outputs
-from harness.rows import row_id
+from harness.support.rows import row_id
 
 Filled = Sequence[tuple[int, str]]
 """The lines that are not blank, with their numbers."""

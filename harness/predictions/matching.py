@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from harness.core import Example, canonical
+from harness.core import Example
 from harness.predictions.alignment import with_ids
 from harness.predictions.entries import Entry, Outputs
 from harness.predictions.resemblance import LAYOUT, START, sampled
+from harness.support.text import canonical
 
 _FEWEST_ROWS = 20
 _LIKE = 0.5

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from harness.core import Example
+from harness.languages import LANGUAGES
 
 T = TypeVar("T")
 
@@ -16,22 +17,15 @@ _FEWEST_FOR_A_LANGUAGE = 5
 _FEWEST_FOR_RELATEDNESS = 100
 _FUNCTION = re.compile(r"\bdef\s++\w++\s*+\(|\)[\w\s]{0,80}+\{")
 LAYOUT = re.compile(r"\b(?:NEW_LINE|INDENT|DEDENT)\b|<?<unk>>?")
-_MARKS = {
-    "python": re.compile(r"\bdef\s++\w++\s*+\("),
-    "java": re.compile(r"\b(?:public\s++static|boolean|String)\b|\b(?:System|Math|Integer|Arrays)\s*+\.|\[ ?\] ?\w"),
-    "cpp": re.compile(
-        r"#\s?include|::|\b(?:cout|bool|unsigned|long long|sizeof|INT_M[AI][XN])\b|\bvector ?<|\bstring \w"
-    ),
-}
 
 
 def sampled(items: Sequence[T]) -> Sequence[T]:
-    """Evenly spread."""
+    """Returns a few hundred of the items, evenly spread."""
     return items[:: len(items) // _SAMPLE + 1]
 
 
 def share_of_code(texts: Sequence[str]) -> float | None:
-    """Of the texts that are not blank, those that define a function. None if they are too few to tell."""
+    """Returns the share of non-blank texts that define a function, or None if they are too few to tell."""
     starts = [text[:START] for text in sampled(texts) if text.strip()]
     return (
         sum(map(bool, map(_FUNCTION.search, starts))) / len(starts) if len(starts) >= _FEWEST_FOR_A_LANGUAGE else None
@@ -39,9 +33,10 @@ def share_of_code(texts: Sequence[str]) -> float | None:
 
 
 def code_language(texts: Sequence[str]) -> str | None:
-    """Java, Python or C++, if one is far ahead. Many a short function is both Java and C++, and has no say."""
+    """Returns the texts' language, if one is far ahead. A short function may fit several, and has no say."""
     starts = [text[:START] for text in sampled(texts) if _FUNCTION.search(text[:START])]
-    votes = Counter({language: sum(map(bool, map(mark.search, starts))) for language, mark in _MARKS.items()})
+    marks = {name: re.compile(each.telltale) for name, each in LANGUAGES.items() if each.telltale}
+    votes = Counter({language: sum(map(bool, map(mark.search, starts))) for language, mark in marks.items()})
     (language, most), (_, next_most) = votes.most_common(2)
     return language if most >= max(_FEWEST_FOR_A_LANGUAGE, len(sampled(texts)) / 8, 4 * next_most) else None
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from harness.core import HarnessError, known
+from harness.core import HarnessError
 from harness.predictions.entries import Entry, Outputs, entry
 from harness.predictions.replies.markup import joined_subwords
-from harness.rows import SOURCES, columns_of, first_text, row_id
+from harness.support.rows import SOURCES, columns_of, first_text, row_id
+from harness.support.text import one_of
 
 FAIRSEQ_HYPOTHESIS = re.compile(r"([HD])-(\d{1,9})\t(?:-?\d++\.\d++(?:e[-+]\d++)?|-?\de-\d++|-?inf|nan)(?:\t|\s*+$)")
 _FAIRSEQ_DATA = re.compile(r"([ST])-(\d{1,9})(?:\t|\s*+$)")
@@ -30,13 +31,13 @@ def fairseq(lines: Sequence[str], path: Path) -> Outputs:
                 raise HarnessError(f"{path}, line {number}: {kind}-{row} is repeated. Give the output of one run.")
             examples[row][kind].append(line[match.end() :].strip())
     best = [text for own in examples.values() for text in (own["D"] or own["H"])[:1]]
-    in_pieces = 10 * sum(joined_subwords(text) != text for text in best) > len(best)  # Made without --remove-bpe.
+    in_subwords = 10 * sum(joined_subwords(text) != text for text in best) > len(best)  # Made without --remove-bpe.
     entries = []
     for row, own in sorted(examples.items()):
         texts = ["".join(own["S"]), "".join(own["T"]), *(own["D"] or own["H"])]
-        source, reference, *texts = map(joined_subwords, texts) if in_pieces else texts
+        source, reference, *texts = map(joined_subwords, texts) if in_subwords else texts
         entries.append(Entry(None, texts, places[row], row, source, reference))
-    return Outputs(str(path), entries, ("subword pieces were joined",) if in_pieces else ())
+    return Outputs(str(path), entries, ("subword pieces were joined",) if in_subwords else ())
 
 
 def lm_eval(rows: Iterable[tuple[str, Any]], path: Path, filter: str | None) -> Outputs:
@@ -45,7 +46,7 @@ def lm_eval(rows: Iterable[tuple[str, Any]], path: Path, filter: str | None) -> 
     for place, value in rows:
         fields = columns_of(value)
         filtered[str(fields.get("filter", "none"))].append(_sample(fields, place))
-    chosen = known(filter or next(iter(filtered)), filtered, "filter")
+    chosen = one_of(filter or next(iter(filtered)), filtered, "filter")
     notes = (f"filter {chosen} (of {', '.join(filtered)})",) if len(filtered) > 1 else ()
     return Outputs(str(path), filtered[chosen], notes, _named_language(path))
 

@@ -8,20 +8,20 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from harness.core import known
-from harness.records import Run
+from harness.runs.records import Run
+from harness.support.text import one_of
 from harness_leaderboard.formats import FORMATS
 from harness_leaderboard.formats.records import records
-from harness_leaderboard.formats.terminal import Tables
-from harness_leaderboard.published import published_sheets
-from harness_leaderboard.ranking import measured_sheets
-from harness_leaderboard.same_examples import by_examples
-from harness_leaderboard.sheets import Sheet
+from harness_leaderboard.formats.terminal import TerminalTables
+from harness_leaderboard.ranking.measured import measured_tables
+from harness_leaderboard.ranking.published import published_tables
+from harness_leaderboard.ranking.same_examples import by_examples
+from harness_leaderboard.ranking.tables import ScoreTable
 
 
 @dataclass(frozen=True)
 class Leaderboard:
-    sheets: list[Sheet]
+    tables: list[ScoreTable]
     marked: Collection[Path] = ()
 
     @classmethod
@@ -39,31 +39,31 @@ class Leaderboard:
         runs, floors = same[: len(runs)], same[len(runs) :]
         tasks = {task, *(run.task for run in runs if names[run.path] == task)}
         renamed = {run.path: run for run in runs}
-        sheets = measured_sheets(
+        tables = measured_tables(
             [run for run in [*runs, *_beside(runs, floors)] if task is None or run.task in tasks],
             holding and [renamed.get(run.path, run) for run in holding],
         )
-        columns = (column for sheet in sheets for column in sheet.columns)
+        columns = (column for table in tables for column in table.columns)
         official = {each.task for each in columns if each.split == "test" and each.official}
         if published or (published is None and official):
-            sheets += published_sheets(official if published is None else [task] if task else None)
-        return cls(sheets, [run.path for run in holding or []])
+            tables += published_tables(official if published is None else [task] if task else None)
+        return cls(tables, [run.path for run in holding or []])
 
     def records(self) -> list[dict[str, Any]]:
         """One for each score, with the fields of the JSON and CSV formats."""
-        return records(self.sheets)
+        return records(self.tables)
 
     def format(self, name: str = "table") -> str:
-        return resolve_name(f"harness_leaderboard.formats.{FORMATS[known(name, FORMATS, 'format')]}")(self.sheets)
+        return resolve_name(f"harness_leaderboard.formats.{FORMATS[one_of(name, FORMATS, 'format')]}")(self.tables)
 
     def html(self, folder: str | PathLike[str]) -> Path:
         """Writes the site, and gives its first page."""
         from harness_leaderboard.site.pages import write_site
 
-        return write_site(self.sheets, Path(folder).expanduser())
+        return write_site(self.tables, Path(folder).expanduser())
 
-    def __rich__(self) -> Tables:
-        return Tables(self.sheets, self.marked)
+    def __rich__(self) -> TerminalTables:
+        return TerminalTables(self.tables, self.marked)
 
     def __str__(self) -> str:
         return self.format()

@@ -1,51 +1,24 @@
 """Recognises outputs that were made for another split, task or language.
 
-Ids, counts, quoted references and rows that plainly belong to other examples are proof, and the outputs are refused.
+Ids, quoted references and rows that plainly belong to other examples are proof, and the outputs are refused.
 What predictions look like is only a sign, since a poor system can look the same: they are scored, with a note.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
-from harness.core import Candidates, HarnessError, Split, Task, language_title
+from harness.core import Candidates, HarnessError, Split, Task
+from harness.languages import TRANSLATABLE, language_title
 from harness.predictions import Entry, Outputs, align, with_ids
 from harness.predictions.matching import misplaced
 from harness.predictions.resemblance import are_unrelated, code_language, is_same, sampled, share_of_code
-from harness_tasks.catalog import LANGUAGES, OFFICIAL_SPLITS, TASKS, TRANSCODER_ROWS, TRANSCODER_SCRIPTS, TRANSLATED
-
-
-class _Known(NamedTuple):
-    split: str
-    description: str
-    tasks: Collection[str]
-
-
-# No two official splits have one size.
-_SIZES = {
-    rows: _Known(name, f"the official {language}-summ {name} split", [f"{language}-summ"])
-    for (language, name), (rows, _) in OFFICIAL_SPLITS.items()
-}
-_SIZES |= {
-    rows: _Known(name, f"the translation tasks' {name} split", [task.name for task in TASKS.values() if task.target])
-    for name, rows in TRANSCODER_ROWS.items()
-}
-_SIZES |= {
-    rows: _Known(
-        name,
-        f"the {name} functions with a script for translations into {TRANSLATED[target]}",
-        [task.name for task in TASKS.values() if task.target == target],
-    )
-    for (target, name), rows in TRANSCODER_SCRIPTS.items()
-}
-
-UNMISTAKABLE_SIZES = {rows for rows, _ in OFFICIAL_SPLITS.values()}
-"""An interrupted run stops at just such a count too seldom to matter."""
+from harness_tasks.catalog import TASKS
+from harness_tasks.sources import LANGUAGES
 
 
 @dataclass
-class Fitting:
+class OutputsCheck:
     outputs: Outputs
     task: Task
     split: Split
@@ -63,15 +36,15 @@ class Fitting:
         try:
             aligned = align(self.outputs, ids, limit=limit, allow_missing=allow_missing)
         except HarnessError as error:
-            if sign := self._other_split() or self._other_scripts() or self._official_size():
+            if sign := self._other_split() or self._other_scripts():
                 raise self._refusal(sign, f" {error}") from None
             raise
         # Row numbers fit any split that is long enough, when --limit or --allow-missing lets the rest be absent.
-        if self._numbered and (count := self.outputs.filled) not in (len(ids), len(aligned)):
-            if count in UNMISTAKABLE_SIZES and self.task.name in TASKS and (sign := self._official_size()):
-                raise self._refusal(sign, f" If they are its first ones, pass --limit {count}.")
-            if self._other_split() and self._other:
-                notes.append(f"as many predictions as the {self._other.name} split has examples")
+        if self._numbered and self.outputs.filled not in (len(ids), len(aligned)) and (sign := self._other_split()):
+            assert self._other
+            if self._other.official:
+                raise self._refusal(sign, f" If they are its first ones, pass --limit {self.outputs.filled}.")
+            notes.append(f"as many predictions as the {self._other.name} split has examples")
         texts = ["".join(candidates[:1]) for candidates in aligned]
         self._check_order(texts)
         return aligned, [*notes, *self._signs(texts)]
@@ -112,17 +85,6 @@ class Fitting:
     def _has_our_names(self) -> bool:
         return not self._numbered and not self._given.isdisjoint(_ids(self.split))
 
-    def _official_size(self) -> str | None:
-        count = self.outputs.filled
-        if count not in _SIZES or count == len(self.split.examples) or self._has_our_names:
-            return None
-        known = _SIZES[count]
-        if known.split != self.split.name or self.task.name not in known.tasks:
-            return f"it has {count:,} predictions, as many as {known.description}"
-        if self.split.official or self.task.target:
-            return None
-        return f"it has the {count:,} predictions of the official split, which {self.split.origin} does not hold"
-
     def _other_split(self) -> str | None:
         count = self.outputs.filled
         if self._has_our_names or (self._numbered and count == len(self.split.examples)) or not (other := self._other):
@@ -134,17 +96,18 @@ class Fitting:
         return None
 
     def _other_scripts(self) -> str | None:
-        for target, title in TRANSLATED.items():
-            scripted = {id for id, evidence in self.split.evidence.items() if target in evidence.scripts}
-            if scripted and target != self.task.target and self._given == scripted:
-                return f"its ids are those of the functions with a script for translations into {title}"
+        for target, tested in self.split.tested_by_target.items():
+            if tested and target != self.task.target and self._given == set(tested):
+                return (
+                    f"its ids are those of the functions with a script for translations into {language_title(target)}"
+                )
         return None
 
     def _check_quotes(self) -> Iterator[str]:
         quoting = [each for each in self.outputs.entries if each.reference or each.source]
         if not quoting or not self.outputs.sure_quotes:
             return
-        if self.task.target in TRANSLATED and self.task.language in TRANSLATED:
+        if self.task.target in TRANSLATABLE and self.task.language in TRANSLATABLE:
             source = code_language([each.source for each in quoting]) or self.task.language
             target = code_language([each.reference for each in quoting]) or self.task.target
             if (source, target) != (self.task.language, self.task.target):
@@ -161,17 +124,17 @@ class Fitting:
         own = {"".join(example.reference.split()) for example in (self.split.whole or self.split).examples}
         if 2 * sum("".join(each.reference.split()) in own for each in quoting) > len(quoting):
             return "it quotes that split's references, but in another order"
-        return self._official_size() or "the sources and references that it quotes are those of other data"
+        return "the sources and references that it quotes are those of other data"
 
     def _signs(self, texts: Sequence[str]) -> Iterator[str]:
         task, code = self.task, share_of_code(texts)
-        language = code_language(texts) if task.target in TRANSLATED else None
+        language = code_language(texts) if task.target in TRANSLATABLE else None
         if language and language != task.target:
             like = "like the sources" if language == task.language else f"as for {task.language}-to-{language}"
             yield f"predictions are {language_title(language)}, {like}, and not {language_title(str(task.target))}"
         elif code is not None and code > 0.5 and not task.target:
             yield "predictions are code, and not summaries"
-        elif code is not None and code < 0.05 and task.target in TRANSLATED:
+        elif code is not None and code < 0.05 and task.target in TRANSLATABLE:
             yield "predictions define no functions, and may be for another task"
         elif are_unrelated(texts, self.split.examples[: len(texts)]):
             yield "predictions are unrelated to their examples, and may be for another split or in another order"

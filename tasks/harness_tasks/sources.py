@@ -8,13 +8,15 @@ from typing import Any, Protocol
 
 from pydantic import BaseModel, Field, ValidationError
 
-from harness.core import HarnessError, one_line
-from harness.files import file_digest
-from harness.rows import LARGEST_DATA, limited_lines, parquet_rows
-from harness_tasks import sample
-from harness_tasks.catalog import LANGUAGES
+from harness.core import HarnessError
+from harness.support.files import file_digest
+from harness.support.rows import LARGEST_DATA, limited_lines, parquet_rows
+from harness.support.text import one_line
+from harness_tasks.benchmarks.sample import summaries
 
 Pair = tuple[str, str]
+LANGUAGES = ("ruby", "javascript", "go", "python", "java", "php")
+"""CodeSearchNet's, in the papers' order."""
 SPLITS = ("train", "valid", "test")
 
 
@@ -26,10 +28,10 @@ class Source(Protocol):
     def notes(self) -> tuple[str, ...]: ...
 
     def identity(self, language: str, split: str) -> Any:
-        """A JSON value that changes when the split's content does; None if the source lacks the split."""
+        """Returns a JSON value that changes when the split's content does; None if the source lacks the split."""
 
     def read(self, language: str, split: str, raw: bool = False) -> Iterable[Pair]:
-        """With `raw`, the code as it was written, docstring and all, instead of its tokens."""
+        """Yields the pairs. With `raw`, the code is as it was written, docstring and all, instead of its tokens."""
 
     def check(self) -> str:
         """Says what the source holds, without reading it all."""
@@ -162,7 +164,7 @@ class Sample:
         return self.read(language, split)
 
     def read(self, language: str, split: str, raw: bool = False) -> list[Pair]:
-        return sample.pairs(language, split)
+        return summaries.pairs(language, split)
 
     def check(self) -> str:
         return self.origin

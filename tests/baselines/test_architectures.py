@@ -8,26 +8,25 @@ from torch.testing import assert_close
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, BartConfig, T5Config
 
 import harness
-from harness.core import Example, Split, Workspace
-from harness_baselines import backbones
+from harness.core import Example, Split
+from harness_baselines.backbones import encoder_decoder, families, stock
+from harness_baselines.backbones.vocabulary import Vocabulary
+from harness_baselines.modeling.generation import generate
 from harness_baselines.modeling.hardware import Hardware
 from harness_baselines.modeling.packing import Packed
 from harness_baselines.modeling.recurrent import Recurrent
 from harness_baselines.modeling.search import Search
-from harness_baselines.training import encoder_decoder, stock
-from harness_baselines.training.batching import pair_batch
-from harness_baselines.training.generation import generate
-from harness_baselines.training.pieces import Vocabulary
+from harness_baselines.summarizers.stages.storage import load_summarizer
+from harness_baselines.training.batches import pair_batch
 from harness_baselines.training.step import moved
-from harness_baselines.training.storage import load_summarizer
-from harness_tasks import sample
-from tests import reference
+from harness_experiments import reference
+from harness_tasks.benchmarks.sample import summaries
 from tests.baselines.test_model import SOURCES, TARGETS, batch_of, devices, disturbed, gradients, small_model
 from tests.baselines.test_systems import folder, run, trainings  # noqa: F401
 
-PAIRS = sample.pairs("python", "train")
+PAIRS = summaries.pairs("python", "train")
 DATA = [Split("python", "train", [Example("", *pair) for pair in PAIRS], "", False)]
-FAMILIES = {"t5": backbones.T5, "plbart": backbones.PLBART, "prophetnet": backbones.PROPHETNET}
+FAMILIES = {"t5": families.T5, "plbart": families.PLBART, "prophetnet": families.PROPHETNET}
 
 
 def searched(model, sources, start, search, device):
@@ -88,7 +87,7 @@ def test_the_lstm_equals_one_example_at_a_time(device):
 @devices
 @pytest.mark.parametrize("name", FAMILIES)
 def test_an_encoder_decoder_equals_its_stock_model(name, device, tmp_path):
-    encoder_decoder.create_random(Workspace("", tmp_path, None), FAMILIES[name].tiny_shape, DATA, 0)
+    encoder_decoder.create_random(tmp_path, FAMILIES[name].tiny_shape, DATA, 0)
     model, vocabulary = disturbed(encoder_decoder.load(tmp_path, 0)).eval(), Vocabulary(tmp_path)
     assert model.packed == (name == "plbart")
     code, summaries = zip(*PAIRS[:60:15], strict=True)
@@ -120,7 +119,7 @@ def test_an_encoder_decoder_equals_its_stock_model(name, device, tmp_path):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_examples_that_finish_leave_a_stock_models_cache(name, tmp_path):
-    encoder_decoder.create_random(Workspace("", tmp_path, None), FAMILIES[name].tiny_shape, DATA, 0)
+    encoder_decoder.create_random(tmp_path, FAMILIES[name].tiny_shape, DATA, 0)
     model = disturbed(encoder_decoder.load(tmp_path, 0)).eval()
     with torch.no_grad():
         whole, part = (model.encode(Packed.of(SOURCES), 2) for _ in range(2))
@@ -145,7 +144,7 @@ def test_a_trained_model_reloads_whole(run, trainings, system):  # noqa: F811
     "config",
     [
         T5Config(d_model=16, d_kv=8, d_ff=16, num_layers=1, num_heads=2, decoder_start_token_id=1),
-        BartConfig(**backbones.BART.tiny_shape | {"activation_function": "relu"}),
+        BartConfig(**families.BART.tiny_shape | {"activation_function": "relu"}),
     ],
     ids=["t5", "bart that is not packed"],
 )

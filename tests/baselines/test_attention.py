@@ -7,9 +7,9 @@ import torch
 from torch.testing import assert_close
 
 import harness
-from harness import api
+from harness.api.folders import cache_folder
 from harness_baselines.modeling.packing import Packed
-from tests import reference
+from harness_experiments import reference
 from tests.baselines.test_model import SOURCES, THREE, small_model
 from tests.baselines.test_systems import brief
 
@@ -39,7 +39,7 @@ def test_attention_is_collected_once_shown_and_drawn(sample_dir, command):
     assert ("".join(own.pieces), own.shares) == ("defa?(b)b==$c$end", plain.shares)
     assert np.shape(own.heatmap) == (len(own.pieces), 3)
 
-    shutil.rmtree(api.cache_folder())
+    shutil.rmtree(cache_folder())
     result = command("attention", "fusion", "advfusion", python=["-X", "importtime"])
     assert f"{100 * adversarial.shares[1][2]:.1f}" in result.stdout
     assert " torch\n" not in result.stderr

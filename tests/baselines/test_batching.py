@@ -4,24 +4,26 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import ProphetNetTokenizer
 
-from harness.core import Example, Split, Workspace
-from harness_baselines.backbones import ROBERTA
+from harness.core import Example, Split
+from harness_baselines.backbones.families import ROBERTA
+from harness_baselines.backbones.roberta import create_random
+from harness_baselines.backbones.vocabulary import Vocabulary
 from harness_baselines.modeling.output import IGNORED
-from harness_baselines.recipes import Architecture, LanguageAdapter, Muting, Schedule
-from harness_baselines.training.backbone import create_random
-from harness_baselines.training.batching import MaskedPairs, Pool, Summaries, pack
-from harness_baselines.training.pieces import Vocabulary
-from harness_tasks import sample
+from harness_baselines.summarizers.recipes import Architecture, LanguageAdapter, Muting
+from harness_baselines.summarizers.stages.batches import MaskedPairs, Pool, Summaries
+from harness_baselines.training.batches import pack
+from harness_baselines.training.schedule import Schedule
+from harness_tasks.benchmarks.sample import summaries
 
 SCHEDULE = Schedule(10, 1.0, 2, 48, 1, 1, "auto", 0)
-PAIRS = sample.pairs("ruby", "train")
+PAIRS = summaries.pairs("ruby", "train")
 
 
 @pytest.fixture(scope="module")
 def vocabulary(tmp_path_factory):
     folder = tmp_path_factory.mktemp("backbone")
     split = Split("ruby", "train", [Example("", *pair) for pair in PAIRS], "", False)
-    create_random(Workspace("", folder, None), ROBERTA.tiny_shape, [split], 0)
+    create_random(folder, ROBERTA.tiny_shape, [split], 0)
     return Vocabulary(folder)
 
 

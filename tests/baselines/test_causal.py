@@ -17,12 +17,12 @@ from harness_baselines.modeling import attention, causal, graphs, memory, ops, o
 from harness_baselines.modeling.causal import CausalLM
 from harness_baselines.modeling.packing import Packed, shared_prefixes
 from harness_baselines.modeling.search import Sampling, Search, _drawn, beam_search
-from harness_baselines.training.batching import causal_batch, micro_batches
+from harness_baselines.training.batches import causal_batch, micro_batches
 from harness_baselines.training.step import moved
-from tests import causal_reference, reference
+from harness_experiments import causal_reference, reference
+from harness_experiments.reference import END
 from tests.baselines.test_model import SOURCES, TARGETS, THREE, devices, disturbed, gradients, sequences
 from tests.baselines.test_translator import replayed_on_cpu
-from tests.reference import END
 
 SHAPE = {"vocab_size": 90, "hidden_size": 48, "intermediate_size": 80, "num_hidden_layers": 3}
 SHAPE |= {"num_attention_heads": 4, "num_key_value_heads": 2, "initializer_range": 0.2}

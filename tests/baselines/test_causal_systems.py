@@ -11,13 +11,13 @@ from torch.testing import assert_close
 from transformers import AutoModelForCausalLM
 
 import harness
-from harness.languages import as_plain, as_tokens
+from harness.languages.forms import as_plain, as_tokens
 from harness_baselines.modeling import memory
 from harness_baselines.modeling.packing import Packed
-from harness_baselines.recipes import Schedule
-from harness_baselines.training.storage import load_summarizer
-from harness_baselines.training.translating import PromptedTranslations
-from harness_tasks import sample
+from harness_baselines.summarizers.stages.storage import load_summarizer
+from harness_baselines.training.schedule import Schedule
+from harness_baselines.translators.stages.translating import PromptedTranslations
+from harness_tasks.benchmarks.sample import summaries
 from tests.baselines import test_translation_systems as translation
 from tests.baselines.test_exported import predictions
 from tests.baselines.test_model import SOURCES
@@ -153,7 +153,9 @@ def pairs():
     """Ruby to Python, as a user would have them."""
     with Path("ports.jsonl").open("w") as file:
         for split in ("train", "valid", "test"):
-            for (ruby, _), (python, _) in zip(sample.pairs("ruby", split), sample.pairs("python", split), strict=True):
+            for (ruby, _), (python, _) in zip(
+                summaries.pairs("ruby", split), summaries.pairs("python", split), strict=True
+            ):
                 row = {"source": ruby, "reference": python, "language": "ruby", "target_language": "python"}
                 print(json.dumps(row | {"split": split}), file=file)
     return "ports.jsonl"

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness.languages import source_files, syntax
+from harness.languages import SUFFIXES, functions, trees
+from harness.languages.functions import functions_of
 from tests.baselines import test_translation_systems as translation
 from tests.baselines.test_systems import run  # noqa: F401
 from tests.baselines.test_translation_systems import generated  # noqa: F401
@@ -76,8 +77,8 @@ def test_exports_that_would_lose_or_misread_something_are_refused(run, sample_di
 
 @pytest.mark.parametrize("name", FILES)
 def test_the_outermost_functions_of_a_file_are_found_without_their_documentation(name):
-    tree = syntax.parse_file(source_files.SUFFIXES[Path(name).suffix], FILES[name])
-    functions = list(source_files.functions_of(tree.root_node))
+    language = SUFFIXES[Path(name).suffix]
+    functions = list(functions_of(language, trees.parse_file(language, FILES[name]).root_node))
     assert [each.name.rstrip("?") for each in functions] == ["one", "two"]
     assert not any("Doc" in each.for_summary() for each in functions)
 
@@ -97,8 +98,7 @@ def test_a_files_tokens_are_the_data_sets(real_data, language, frame):
     with gzip.open(real_data / "codexglue" / language / "valid.jsonl.gz", "rt") as file:
         rows = [json.loads(line) for line in file][:200]
     found = [
-        list(source_files.functions_of(syntax.parse_file(language, frame.format(row["code"])).root_node))
-        for row in rows
+        list(functions.functions_of(trees.parse_file(language, frame.format(row["code"])).root_node)) for row in rows
     ]
     pairs = [(own[0].for_summary(), " ".join(row["code_tokens"])) for own, row in zip(found, rows, strict=True) if own]
     assert len(pairs) > len(rows) / 2

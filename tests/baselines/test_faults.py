@@ -9,10 +9,11 @@ import torch
 from safetensors import SafetensorError
 
 import harness
-from harness import files
+from harness.support import files
 from harness_baselines.modeling.recurrent import Recurrent
-from harness_baselines.recipes import Schedule
-from harness_baselines.training import checkpoints, fine_tuning
+from harness_baselines.summarizers.stages import fine_tuning
+from harness_baselines.training import checkpoints
+from harness_baselines.training.schedule import Schedule
 from tests.baselines.test_systems import folder, run  # noqa: F401
 
 

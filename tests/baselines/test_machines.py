@@ -20,9 +20,9 @@ from harness_baselines.backbones.legacy_format import is_legacy, read_legacy
 from harness_baselines.catalog import create_system
 from harness_baselines.modeling import hardware
 from harness_baselines.modeling.recurrent import Recurrent
-from harness_baselines.recipes import Architecture
-from harness_baselines.training.storage import save_summarizer
-from harness_tasks import sample
+from harness_baselines.summarizers.recipes import Architecture
+from harness_baselines.summarizers.stages.storage import save_summarizer
+from harness_tasks.benchmarks.sample import summaries
 from harness_tasks.catalog import TASKS
 from tests.baselines.test_systems import folder, run  # noqa: F401
 from tests.baselines.test_transcoder import Call
@@ -79,7 +79,7 @@ def test_hf_loads_the_old_format_and_a_tokenizer_that_is_only_a_sentencepiece_mo
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(models.save("seq2seq", "new"))
     model.config.save_pretrained("old")
     old_file(model.state_dict(), "old/pytorch_model.bin")
-    texts = (text for pair in sample.pairs("ruby", "train") for text in pair)
+    texts = (text for pair in summaries.pairs("ruby", "train") for text in pair)
     SentencePieceTrainer.train(sentence_iterator=texts, model_prefix="old/spiece", vocab_size=100, minloglevel=2)
     Path("old/tokenizer_config.json").write_text(json.dumps({"extra_ids": 0}))
     assert all(row["prompt_tokens"] > 20 for row in test_hub.run("old").rows())
@@ -103,7 +103,7 @@ def card(monkeypatch):
             monkeypatch.setattr(torch.cuda, name, lambda *_, value=value: value)
 
     monkeypatch.setattr(torch.version, "cuda", "13.0")
-    monkeypatch.setattr("harness.api.trials.check_execution", lambda *_: "")  # It is most of `doctor`'s time.
+    monkeypatch.setattr("harness.api.demo.check_execution", lambda *_: "")  # It is most of `doctor`'s time.
     return install
 
 

@@ -12,10 +12,10 @@ from harness_baselines.modeling import attention, ops, output
 from harness_baselines.modeling.hardware import Hardware
 from harness_baselines.modeling.masked_lm import MaskedBatch, MaskedLM
 from harness_baselines.modeling.packing import Packed, PairBatch
-from harness_baselines.recipes import Optimizer
-from harness_baselines.training.batching import pack
+from harness_baselines.training.batches import pack
+from harness_baselines.training.schedule import Optimizer
 from harness_baselines.training.step import Stepper, moved
-from tests import reference
+from harness_experiments import reference
 
 SHAPE = {
     "vocab_size": 90,

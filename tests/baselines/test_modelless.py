@@ -3,16 +3,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harness
-from harness import api
+from harness.api.folders import cache_folder
+from harness.cache.stages import StageCache
 from harness.core import Example, ExecutionOptions
-from harness.execution.judge import Job, Judge
-from harness.stages import StageCache
+from harness.judging.pool import WorkerPool
 from harness_baselines import floors
 from harness_baselines.retrieval import Index
 from harness_baselines.rules import translate
+from harness_experiments import templates
+from harness_tasks.benchmarks.codexglue import Summaries
 from harness_tasks.sources import Folder, Sample
-from harness_tasks.summarization import Summaries
-from tests.experiments import templates
+from tests.judging import scripted
 
 
 def test_the_templates_are_the_best_on_the_valid_split(real_data, tmp_path):
@@ -113,13 +114,9 @@ def test_the_rules_keep_javas_meaning():
         f'def f_gold(*a): pass\n#TOFILL\nprint("#Results: %i, 1" % (f_filled(*{given}) == {wanted!r}))'
         for _, given, wanted in METHODS
     ]
-    jobs = [
-        Job(script, [translate(java)], ["f", "max_"]) for script, (java, _, _) in zip(scripts, METHODS, strict=True)
-    ]
-    verdicts = Judge("python", ExecutionOptions(api.cache_folder())).judge(jobs)
-    assert [
-        job.candidates for job, (verdict,) in zip(jobs, verdicts, strict=True) if verdict.outcome != "success"
-    ] == []
+    pairs = [(script, translate(java)) for script, (java, _, _) in zip(scripts, METHODS, strict=True)]
+    verdicts = scripted.verdicts(WorkerPool("python", ExecutionOptions(cache_folder())), pairs, ["f", "max_"])
+    assert [code for (_, code), verdict in zip(pairs, verdicts, strict=True) if verdict.outcome != "success"] == []
 
 
 def test_the_rules_on_real_functions(real_data):

@@ -7,7 +7,7 @@ import torch
 
 from harness_baselines.modeling.packing import Packed
 from harness_baselines.modeling.search import Search, _top, beam_search
-from tests import reference
+from harness_experiments import reference
 from tests.baselines.test_model import THREE, devices, sequences, small_model
 
 SOURCES = sequences([3, 25, 9, 1, 14, 6, 20, 11])

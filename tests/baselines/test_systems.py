@@ -15,14 +15,15 @@ from torch.testing import assert_close
 from transformers import AutoModel, AutoTokenizer
 
 import harness
-from harness import api
+from harness.api.folders import cache_folder
 from harness_baselines.catalog import SYSTEMS
 from harness_baselines.modeling.hardware import Hardware
 from harness_baselines.modeling.packing import Packed
-from harness_baselines.recipes import Schedule
-from harness_baselines.training import fine_tuning, language_adapter, loop
-from harness_baselines.training.storage import load_summarizer
-from tests import reference
+from harness_baselines.summarizers.stages import fine_tuning, language_adapter
+from harness_baselines.summarizers.stages.storage import load_summarizer
+from harness_baselines.training import loop
+from harness_baselines.training.schedule import Schedule
+from harness_experiments import reference
 from tests.baselines.test_model import SOURCES, TARGETS, batch_of
 
 BRIEF = {"steps": 6, "multilingual_steps": 4, "mlm_steps": 2, "validate_every": 3, "valid_examples": 4, "dropout": 0.1}
@@ -59,7 +60,7 @@ def trainings(monkeypatch):
 
 
 def folder(run, name, cache=None):
-    return api.cache_folder(cache) / "stages" / next(stage.key for stage in run.stages if name in stage.name)
+    return cache_folder(cache) / "stages" / next(stage.key for stage in run.stages if name in stage.name)
 
 
 def test_stages_are_shared_and_a_repeat_does_nothing(run, trainings, capsys):
@@ -153,7 +154,7 @@ def test_the_best_validation_weights_are_kept(run, monkeypatch):
 RELOAD = """
 import sys, torch
 from pathlib import Path
-from harness_baselines.training.storage import load_summarizer
+from harness_baselines.summarizers.stages.storage import load_summarizer
 model, _ = load_summarizer(Path(sys.argv[1]), Path(sys.argv[2]))
 torch.save(model(torch.load("batch.pt", weights_only=False)), "output.pt")
 """

@@ -26,22 +26,22 @@ from harness_baselines.catalog import create_system
 from harness_baselines.modeling.hardware import Hardware
 from harness_baselines.modeling.packing import Packed
 from harness_baselines.modeling.search import Search
-from harness_baselines.settings.transcoder import TransCoderSettings
 from harness_baselines.transcoder import system
 from harness_baselines.transcoder.bpe import FastBpe, joined, read_codes
 from harness_baselines.transcoder.checkpoint import Checkpoint
 from harness_baselines.transcoder.model import Xlm
+from harness_baselines.transcoder.settings import TransCoderSettings
 from harness_baselines.transcoder.translating import translate
-from harness_tasks import sample_problems
+from harness_experiments import reference
+from harness_tasks.benchmarks.sample import problems
 from harness_tasks.catalog import TASKS
 from harness_tasks.sources import Sample
-from tests import reference
 
 END, PAD, UNKNOWN = 1, 2, 3
 WIDTH, HEADS, DEPTHS, TABLE, MAX_LEN = 32, 4, {"encoder": 3, "decoder": 2}, 40, 14
 LANGUAGES = {"cpp_sa": 0, "java_sa": 1, "python_sa": 2}
 JAVA, PYTHON = LANGUAGES["java_sa"], LANGUAGES["python_sa"]
-FUNCTIONS = list(sample_problems.functions("java").values())
+FUNCTIONS = list(problems.functions("java").values())
 
 
 def characters(word):

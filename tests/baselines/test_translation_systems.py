@@ -15,19 +15,21 @@ from torch.testing import assert_close
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, BartConfig, BartModel, BartTokenizerFast
 
 import harness
-from harness import api
-from harness.core import Example, Split, Workspace
+from harness.core import Example, Split
 from harness.languages import LANGUAGES
-from harness_baselines.backbones import BART
-from harness_baselines.recipes import Schedule
-from harness_baselines.training import translating, translator_storage, translator_training
-from harness_baselines.training.pieces import Vocabulary
-from harness_baselines.training.sentence_pieces import escape
-from harness_baselines.training.translating import Translations
-from harness_leaderboard.probe import Probe
+from harness_baselines.backbones import encoder_decoder
+from harness_baselines.backbones.families import PLBART
+from harness_baselines.backbones.sentence_piece import escape
+from harness_baselines.backbones.vocabulary import Vocabulary
+from harness_baselines.catalog import SYSTEMS
+from harness_baselines.training.schedule import Schedule
+from harness_baselines.translators.stages import translating
+from harness_baselines.translators.stages.training import TranslatorTraining
+from harness_baselines.translators.stages.translating import Translations
+from harness_experiments import mechanism, programs
+from harness_leaderboard.reports.probe import Probe
 from tests.baselines.test_systems import folder
 from tests.baselines.test_translator import SHAPE
-from tests.experiments import mechanism, programs
 
 BRIEF = {"denoising_steps": 2, "sumgen_steps": 3, "steps": 4, "m": 2, "valid_examples": 2, "batch_size": 6}
 BRIEF |= {"output_length": 12, "generated_length": 12, "summary_length": 8}
@@ -35,7 +37,7 @@ TRANSLATORS = ["sumgen", "sumgen-bt", "plbart-bt"]
 
 
 def brief(system, **changes):
-    return {key: value for key, value in BRIEF.items() if hasattr(api.SYSTEMS[system].preset("tiny"), key)} | changes
+    return {key: value for key, value in BRIEF.items() if hasattr(SYSTEMS[system].preset("tiny"), key)} | changes
 
 
 @pytest.fixture(scope="module")
@@ -106,7 +108,7 @@ def test_the_first_m_steps_go_through_english_and_each_is_one_search(run, monkey
 
 
 def test_directions_are_sampled_at_the_papers_temperature():
-    training = object.__new__(translator_training.TranslatorTraining)
+    training = object.__new__(TranslatorTraining)
     training.schedule = Schedule(1, 1, 0, 1024, 1, 1, "auto", 0)
     sizes = [164_923, 251_820] * 2
     assert list(map(len, training.rows(3, sizes, [size ** (1 / 1.5) for size in sizes]))) == [220, 292, 220, 292]
@@ -119,8 +121,8 @@ def test_the_inverse_square_root_schedule():
 
 def test_training_stops_when_validation_no_longer_improves(run, monkeypatch):
     scores = iter([1, 2, 2, 1, 2])
-    monkeypatch.setattr(translator_training.TranslatorTraining, "bleu", lambda *arguments: 0)
-    monkeypatch.setattr("harness_baselines.training.sumgen.fmean", lambda each: next(scores))
+    monkeypatch.setattr(TranslatorTraining, "bleu", lambda *arguments: 0)
+    monkeypatch.setattr("harness_baselines.translators.stages.sumgen.fmean", lambda each: next(scores))
     stage = run("sumgen", sumgen_steps=50, sumgen_validate_every=2).stages[2]
     assert (stage.steps, stage.kept_step) == (10, 4)
 
@@ -194,7 +196,7 @@ def test_a_checkpoint_gives_the_same_translations_in_stock_transformers(run, fam
 def plbart(tmp_path_factory):
     path = tmp_path_factory.mktemp("plbart")
     split = Split("java", "train", [Example("", "static int f ( ) { return 1 ; }", "gives one")], "", False)
-    translator_storage.create_random(Workspace("", path, None), BART.tiny_shape, [split], 0)
+    encoder_decoder.create_random(path, PLBART.tiny_shape, [split], 0)
     return Vocabulary(path), AutoTokenizer.from_pretrained(path, src_lang="java")
 
 
@@ -204,7 +206,7 @@ PARTS = ["java", "__java__", " ", "  ", " .", "</s>", "<mask>", "SPACETOKEN", "U
 @given(st.lists(st.sampled_from(PARTS) | st.text(max_size=2), max_size=6), st.sampled_from(["java", "python"]))
 def test_code_with_string_literals_survives_sentencepiece(plbart, parts, language):
     literal = json.dumps("".join(parts), ensure_ascii=False)
-    line = LANGUAGES[language].tokenize(f"x = a.b({literal}, ' ');")
+    line = LANGUAGES[language].syntax.tokenize(f"x = a.b({literal}, ' ');")
     assert plbart[0].decode(plbart[0].encode([line])[0].tolist()) == line
 
 

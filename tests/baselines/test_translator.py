@@ -17,11 +17,11 @@ from harness_baselines.modeling.hardware import Hardware
 from harness_baselines.modeling.packing import Packed
 from harness_baselines.modeling.search import Search, beam_search
 from harness_baselines.modeling.translator import Translator
-from harness_baselines.recipes import Optimizer
+from harness_baselines.training.schedule import Optimizer
 from harness_baselines.training.step import Stepper, moved
-from tests import reference
+from harness_experiments import reference
+from harness_experiments.reference import END, PAD
 from tests.baselines.test_model import SOURCES, TARGETS, batch_of, devices, disturbed, gpu, gradients, sequences
-from tests.reference import END, PAD
 
 SHAPE = {"vocab_size": 90, "d_model": 64, "dropout": 0, "attention_dropout": 0, "forced_eos_token_id": None}
 SHAPE |= {"encoder_layers": 2, "encoder_attention_heads": 2, "encoder_ffn_dim": 80}

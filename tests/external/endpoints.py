@@ -1,11 +1,11 @@
 """What the stand-in for a chat completions server answers, and a run against it."""
 
 import harness
-from harness_tasks import sample
+from harness_tasks.benchmarks.sample import summaries
 from harness_tasks.sources import Sample
 
 KEY = "sk-not-a-real-key-0123456789"
-SUMMARIES = dict(sample.pairs("ruby", "test"))
+SUMMARIES = dict(summaries.pairs("ruby", "test"))
 
 
 def completion(text, finish="stop"):

@@ -4,14 +4,14 @@ import torch
 import transformers
 from tokenizers import ByteLevelBPETokenizer
 
-from harness_tasks import sample
+from harness_tasks.benchmarks.sample import summaries
 
 CHAT = "{% for m in messages %}<s>{{ m.role }}: {{ m.content }}</s>{% endfor %}<s>"
 
 
 def save(kind, folder):
     pieces = ByteLevelBPETokenizer()
-    texts = [text for pair in sample.pairs("ruby", "train") for text in pair]
+    texts = [text for pair in summaries.pairs("ruby", "train") for text in pair]
     pieces.train_from_iterator(texts, 500, special_tokens=["<s>", "<pad>", "</s>"], show_progress=False)
     special = {"eos_token": "</s>", "bos_token": "<s>"} | ({} if kind == "causal" else {"pad_token": "<pad>"})
     special["model_input_names"] = ["input_ids", "attention_mask"]

@@ -54,7 +54,7 @@ def test_a_run_that_waits_for_a_score_is_finished_in_place(system, command, monk
     settings = {"batch_size": 2} if system.endswith(":f") else {"timeout": 99}
     options = {"limit": 2, "settings": settings, "metrics": ["bleu", "ca"], "data_dir": Sample()}
     with monkeypatch.context() as patch:
-        patch.setattr("harness.execution.judge._PROOFS", {"java": ("class A { //TOFILL", "int f() { return 1; }")})
+        patch.setattr("harness.languages.java.toolchain.Jvm.proof", "class A {")
         with pytest.raises(harness.HarnessError, match=r"to finish: harness score runs/\S+$"):
             harness.run(system, "python-to-java", **options)
     (waiting,) = harness.load_runs()

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness_tasks import sample, sample_problems
+from harness_tasks.benchmarks.sample import problems, summaries
 from harness_tasks.sources import Sample
 from tests.external import models
 from tests.external.endpoints import KEY, SUMMARIES, completion, right, run
@@ -177,7 +177,7 @@ def test_concurrency_is_bounded_and_used(server):
 def test_shots_are_solved_examples_and_never_the_function_itself(server, choice):
     server.answer = lambda *_: completion("Here is a summary:\n\n**Summary:** Does it.\nMore.")
     result = run(split="valid", limit=None, shots=2, shot_choice=choice, shot_split="valid")
-    solved = dict(sample.pairs("ruby", "valid"))
+    solved = dict(summaries.pairs("ruby", "valid"))
     for request in server.requests:
         *shots, asked = (message["content"] for message in request["messages"])
         assert len(shots) == 4
@@ -190,7 +190,7 @@ def test_shots_are_solved_examples_and_never_the_function_itself(server, choice)
 
 
 def test_pass_at_k_runs_every_sample(server):
-    good = sample_problems.outputs("careful")["DIGIT_SUM"]
+    good = problems.outputs("careful")["DIGIT_SUM"]
     server.answer = lambda prompt, attempt: completion(good if attempt in (1, 7) else "def f(n): return 0")
     scores = run(task="java-to-python", limit=1, samples=10, concurrency=1).scores
     assert [scores[f"pass@{k}"] for k in (1, 5, 10)] == pytest.approx([20, 100 * (1 - 56 / 252), 100])

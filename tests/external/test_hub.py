@@ -6,12 +6,13 @@ import torch
 import transformers
 
 import harness
-from harness.core import Example, Split, Workspace
-from harness_baselines import backbones
+from harness.core import Example, Split
+from harness_baselines.backbones import families
+from harness_baselines.backbones.encoder_decoder import create_random
+from harness_baselines.backbones.hub import pinned_model
 from harness_baselines.external import hub
 from harness_baselines.external.hub_model import HubModel
 from harness_baselines.external.prompts import SUMMARIZE
-from harness_baselines.training.translator_storage import create_random
 from harness_tasks.sources import Sample
 from tests.external import models
 
@@ -107,9 +108,9 @@ def test_remote_code_does_not_run_unless_asked():
 
 def test_the_plbart_shortcut_names_its_checkpoint_and_sets_the_languages(monkeypatch, tmp_path):
     data = [Split("java", "train", [Example("", "int f ( ) { }", "gives one")], "", False)]
-    create_random(Workspace("", tmp_path, None), backbones.BART.tiny_shape, data, 0)
+    create_random(tmp_path, families.PLBART.tiny_shape, data, 0)
     asked, calls, generate = [], [], HubModel._generate
-    monkeypatch.setattr(hub, "located", lambda name: asked.append(name) or backbones.located(str(tmp_path)))
+    monkeypatch.setattr(hub, "pinned_model", lambda name: asked.append(name) or pinned_model(str(tmp_path)))
     monkeypatch.setattr(
         HubModel, "_generate", lambda self, prompts: calls.append((self, prompts)) or generate(self, prompts)
     )

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import harness
-from harness_tasks import sample
+from harness_tasks.benchmarks.sample import summaries
 from harness_tasks.sources import Sample
 from tests.baselines.test_systems import brief
 
@@ -38,7 +38,7 @@ def test_a_command_can_take_batches_and_give_ranked_lists():
     ("fault", "message"), [("sys.exit('no good')", "exited with 1: no good"), ("time.sleep(60)", "took over")]
 )
 def test_a_failed_call_is_repeated_or_on_request_wrong(fault, message):
-    first = sample.pairs("ruby", "test")[0][0]
+    first = summaries.pairs("ruby", "test")[0][0]
     failing = f"{first!r} in input() and not pathlib.Path('mended').exists()"
     code = f"open('calls', 'a').write('.')\nif {failing}: {fault}\nprint('ok')"
     assert "failed calls counted as wrong (1)" in run(program(code), failures="wrong", timeout=1).notes
@@ -179,7 +179,7 @@ def test_a_seventh_language_gets_an_adapter_and_joins_the_fusion():
     rows = [
         {"code": code, "summary": summary, "split": split}
         for split in ("train", "test")
-        for code, summary in sample.pairs("ruby", split)
+        for code, summary in summaries.pairs("ruby", split)
     ]
     Path("crystal.jsonl").write_text("\n".join(map(json.dumps, [*rows, rows[-1] | {"split": "train"}])))
     result = harness.run("advfusion", "crystal.jsonl", preset="tiny", settings=brief("advfusion"), data_dir=Sample())

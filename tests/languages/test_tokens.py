@@ -5,9 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.languages import LANGUAGES, as_plain, as_tokens, tokens
+from harness.languages import LANGUAGES, tokens
+from harness.languages.forms import as_plain, as_tokens
 from harness.predictions.replies.code import code_in
-from harness_tasks import sample_problems
+from harness_tasks.benchmarks.sample import problems
 
 python, java, cpp = LANGUAGES["python"], LANGUAGES["java"], LANGUAGES["cpp"]
 
@@ -72,7 +73,7 @@ def test_python_strings_survive_the_round_trip(text, spell):
 @given(contents, st.sampled_from(["java", "cpp"]), st.booleans())
 def test_java_and_cpp_strings_survive_the_round_trip(text, language, escaped):
     literal = json.dumps(text, ensure_ascii=escaped)
-    line = LANGUAGES[language].tokenize(f"int f() {{ return g({literal}); }}")
+    line = LANGUAGES[language].syntax.tokenize(f"int f() {{ return g({literal}); }}")
     assert as_plain(language, line) == f"int f() {{\n    return g({literal});\n}}"
 
 
@@ -85,7 +86,7 @@ fragments = st.lists(
 
 @given(st.text() | fragments, st.sampled_from(list(LANGUAGES)))
 def test_any_reply_can_be_tokenized_and_placed(reply, language):
-    code, script = code_in(reply, language), sample_problems.scripts(language)["DIGIT_SUM"]
+    code, script = code_in(reply, language), problems.scripts(language)["DIGIT_SUM"]
     assert all(token and " " not in token for token in as_tokens(language, code))
     assert "TOFILL" not in LANGUAGES[language].program(script, as_plain(language, code), [])
     LANGUAGES[language].retry_program(script, as_plain(language, code), [])

@@ -11,10 +11,9 @@ from rich.cells import cell_len
 from rich.console import Console
 
 import harness
-from harness.terminal import plain
-from harness_tasks.catalog import LANGUAGES
-from harness_tasks.sources import Sample
-from harness_tasks.splits import sample_translations
+from harness.support.terminal import plain
+from harness_tasks.benchmarks.sample.problems import example_outputs
+from harness_tasks.sources import LANGUAGES, Sample
 
 
 @pytest.fixture
@@ -25,7 +24,7 @@ def board(score, hostile):
     score(hostile, 0.9)
     score("=1+1;@SUM(A1)", 0.2)
     score("[first] www.example.com", 0.1)
-    for name, outputs in sample_translations().items():
+    for name, outputs in example_outputs().items():
         harness.score(
             outputs, "java-to-python", name=name, metrics=["bleu", "exact_match", "codebleu"], data_dir=Sample()
         )
@@ -52,7 +51,7 @@ def test_markdown_renders_as_tables_of_text(board, hostile):
     inline = [child for token in tokens for child in token.children or []]
     assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
     assert plain(hostile) in [child.content for child in inline]
-    assert sum(token.type == "table_open" for token in tokens) == len(board.sheets)
+    assert sum(token.type == "table_open" for token in tokens) == len(board.tables)
 
 
 def test_latex_compiles_and_keeps_names_as_text(board):

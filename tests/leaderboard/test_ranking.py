@@ -5,15 +5,15 @@ from statistics import fmean, stdev
 import pytest
 
 import harness
-from harness.records import DataRecord, StageRecord
+from harness.runs.records import DataRecord, StageRecord
 
 
 def ranked(**options):
-    sheets = harness.leaderboard(floors=False, **options).sheets
+    tables = harness.leaderboard(floors=False, **options).tables
     return [
-        [(row.cells[column].rank, row.system) for row in sheet.rows if column in row.cells]
-        for sheet in sheets
-        for column in sheet.columns
+        [(row.cells[column].rank, row.system) for row in table.rows if column in row.cells]
+        for table in tables
+        for column in table.columns
     ]
 
 
@@ -38,9 +38,9 @@ def test_a_system_has_one_row_across_languages(score):
     for task in ("go-summ", "ruby-summ"):
         score("mine", 0.5, task)
     score("only go", 1, "go-summ")
-    (sheet,) = harness.leaderboard(floors=False).sheets
-    assert [column.title for column in sheet.columns] == ["Ruby", "Go"]
-    assert [(row.system, len(row.cells)) for row in sheet.rows] == [("mine", 2), ("only go", 1)]
+    (table,) = harness.leaderboard(floors=False).tables
+    assert [column.title for column in table.columns] == ["Ruby", "Go"]
+    assert [(row.system, len(row.cells)) for row in table.rows] == [("mine", 2), ("only go", 1)]
 
 
 def test_rows_that_are_not_significantly_behind_the_best_are_marked(score):
@@ -81,7 +81,7 @@ def test_runs_that_differ_in_more_than_their_seed_are_never_averaged(score):
     trained(4, seed=4, steps=9)
     score("outputs", 0.5, draw=5)
     score("outputs", 0.5, draw=6)
-    rows = harness.leaderboard(floors=False).sheets[0].rows
+    rows = harness.leaderboard(floors=False).tables[0].rows
     assert sorted((row.system, len(row.paths)) for row in rows) == [
         *[("model", 1), ("model", 2), ("model (2)", 1), ("model (3)", 1)],
         *[("outputs", 1), ("outputs (2)", 1)],

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import harness
-from harness.terminal import plain
+from harness.support.terminal import plain
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ from scipy import stats
 
 import harness
 from harness.metrics import METRICS
-from harness.resampling import interval, paired_p_value, resampled
+from harness.metrics.bootstrap import interval, paired_p_value, resampled
+from harness_tasks.benchmarks.sample.problems import example_outputs
 from harness_tasks.sources import Sample
-from harness_tasks.splits import sample_translations
 
 
 def per_example(run, metric="smoothed_bleu"):
@@ -62,7 +62,7 @@ def test_a_corpus_metrics_interval_agrees_with_sacrebleu(real_data):
 
 
 def test_mcnemar_and_the_examples_that_moved(command):
-    outputs = sample_translations()
+    outputs = example_outputs()
     careful, hasty = (
         harness.score(each, "java-to-python", name=name, metrics=["ca"], data_dir=Sample())
         for name, each in outputs.items()

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness.languages.names import function_name
-from harness_leaderboard.summary_errors import CATEGORIES, categories
+from harness_leaderboard.reports.summary_errors import CATEGORIES, categories
 
 SOURCE = "def parse_header ( raw_line ) raw_line . split ( ':' ) end"
 REFERENCE = "Splits one line of an HTTP header into its name and value ."

@@ -6,7 +6,7 @@ import evaluate
 import pytest
 
 import harness
-from harness_tasks import sample_problems
+from harness_tasks.benchmarks.sample import problems
 from harness_tasks.sources import Sample
 
 MODULE = """
@@ -37,7 +37,7 @@ def test_smoothed_bleu_loads_as_a_module():
 
 @pytest.mark.parametrize("name", ["bleu", "exact_match", "codebleu", "ca"])
 def test_translation_modules_give_the_commands_scores(name):
-    outputs = sample_problems.outputs("hasty")
+    outputs = problems.outputs("hasty")
     run = harness.score(outputs, "java-to-python", metrics=[name], data_dir=Sample())
     references = [row["id" if name == "ca" else "reference"] for row in run.rows()]
     options = {"task": "java-to-python", "data_dir": Sample()}

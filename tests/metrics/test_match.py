@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 import harness
 from harness.core import Example, Split
-from harness.languages import LANGUAGES, syntax
+from harness.languages import LANGUAGES, trees
 from harness.metrics import METRICS, data_flow
 from harness.metrics.submission import Submission
-from harness_tasks import sample_problems
+from harness_tasks.benchmarks.sample import problems
 from harness_tasks.catalog import TASKS
 
 MATCH = ["bleu", "exact_match", "codebleu"]
@@ -40,7 +40,7 @@ def measure(name, language, predictions, references):
 
 
 def functions(language):
-    return list(sample_problems.functions(language).values())
+    return list(problems.functions(language).values())
 
 
 def test_bleu_is_corpus_level_with_every_order_smoothed():
@@ -52,7 +52,7 @@ def test_bleu_is_corpus_level_with_every_order_smoothed():
 @pytest.mark.parametrize("name", MATCH)
 def test_plain_references_score_100_and_empty_predictions_0(language, name):
     references = functions(language)
-    plain = [f"```\n{LANGUAGES[language].detokenize(line)}\n```" for line in references]
+    plain = [f"```\n{LANGUAGES[language].syntax.detokenize(line)}\n```" for line in references]
     assert measure(name, language, plain, references)[0] == pytest.approx(100)
     assert measure(name, language, [""] * len(references), references)[0] == 0
 
@@ -76,7 +76,7 @@ def test_the_outline_has_the_whole_trees_data_flow(random, language, damage):
     tokens = random.choice([*functions(language), *RULED[language]]).split()
     noise = [*tokens, "", "é", '"', "#", "/*", "*/"]
     line = " ".join(random.choice(noise) if random.random() < damage else token for token in tokens)
-    tree = syntax.parse(language, line)
+    tree = trees.parse(language, line)
     parser = SimpleNamespace(parse=lambda _: tree)
     whole = dataflow_match.get_data_flow(line, [parser, dataflow_match.dfg_function[language]])
     expected = [(name, relation, *parents) for name, relation, parents in dataflow_match.normalize_dataflow(whole)]

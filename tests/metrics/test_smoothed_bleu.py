@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness.metrics.smoothed_bleu import sentence_score
-from tests import reference
+from harness_experiments import reference
 
 words = st.lists(st.sampled_from(["a", "b", "A", "c_d", "3.1", ".", "é"]), max_size=14).map(" ".join)
 

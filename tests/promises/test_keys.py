@@ -7,8 +7,8 @@ import pytest
 
 from harness_baselines.catalog import create_system
 from harness_tasks.catalog import TASKS
+from harness_tasks.corpora.training_data import TrainingData
 from harness_tasks.sources import Sample
-from harness_tasks.training_data import TrainingData
 
 CONFIGS = {
     "roberta": {"model_type": "roberta", "max_position_embeddings": 514},

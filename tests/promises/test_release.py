@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 
 import harness
-from harness_baselines.recipes import Schedule
-from tests.engine import test_manual, test_manual_commands
-from tests.engine.test_manual_commands import reader  # noqa: F401
-from tests.experiments import programs
+from harness_baselines.training.schedule import Schedule
+from harness_experiments import programs
+from tests.commands import test_manual, test_manual_commands
 from tests.promises import release
 
 RELEASE = "290f86f"
@@ -63,7 +62,7 @@ def test_what_the_release_stored_opens_and_is_not_trained_again(released, sample
     assert steps == [4, 5]
 
 
-def test_the_released_manuals_commands_work(released, reader):  # noqa: F811
+def test_the_released_manuals_commands_work(released, reader):
     """Those that today's manual still has are tested with it."""
     for page in test_manual_commands.PAGES:
         if (released / "docs" / page).exists():

@@ -11,14 +11,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import harness
-from harness import api, parallel
+from harness.api.data import corpora
+from harness.api.folders import cache_folder
 from harness.languages import LANGUAGES
-from harness.languages.standalone import standalone_functions
-from harness_tasks import corpora, shards
-from harness_tasks.decontamination import HeldOut
+from harness.support import parallel
+from harness_tasks.benchmarks.transcoder import functions_in
+from harness_tasks.corpora import imported, shards
+from harness_tasks.corpora.decontamination import HeldOut
+from harness_tasks.corpora.standalone import standalone_functions
+from harness_tasks.corpora.training_data import TrainingData
+from harness_tasks.data_files import DataFiles
 from harness_tasks.sources import Folder
-from harness_tasks.training_data import TrainingData
-from harness_tasks.translation import functions_of
 from tests.baselines.test_translation_systems import brief
 
 JAVA = """package a;
@@ -121,7 +124,7 @@ def test_only_accepted_solutions_of_project_codenet(real_data):
 def test_many_shards_from_many_processes_keep_their_order(monkeypatch):
     monkeypatch.setattr(shards, "_SHARD_ROWS", 100)
     monkeypatch.setattr(shards, "_READ_ROWS", 64)
-    monkeypatch.setattr(corpora, "_BATCH_CHARACTERS", 300)
+    monkeypatch.setattr(imported, "_BATCH_CHARACTERS", 300)
     write("a.jsonl", [{"code": f"def f{n % 700}(): pass # {n}"} for n in range(900)])
     corpus = harness.import_corpus(["a.jsonl"], language="Python")
     examples, expected = corpus.split("python").examples, [f"def f{n} ( ) : pass NEW_LINE" for n in range(700)]
@@ -151,7 +154,7 @@ def test_mistakes_and_damage_are_named_and_lose_nothing():
     ]:
         with pytest.raises(harness.HarnessError, match=message):
             harness.import_corpus(**arguments)
-    assert [each.path for each in api.corpora()] == [corpus.path]
+    assert [each.path for each in corpora()] == [corpus.path]
     assert stored(harness.import_corpus(["unnamed.jsonl"], language="python")) == stored(corpus)
     shard = corpus.path / "python-00000.arrow"
     shard.write_bytes(shard.read_bytes()[:-9])
@@ -187,13 +190,16 @@ COUNT = """static int count(int a[], int n, int k) {
     ],
 )
 def test_near_copies_match_and_other_functions_do_not(code, matches):
-    tokenize = LANGUAGES["java"].tokenize
+    tokenize = LANGUAGES["java"].syntax.tokenize
     assert HeldOut([tokenize(COUNT)]).is_clean([tokenize(code)]).tolist() == [not matches]
 
 
 @pytest.mark.parametrize("language", ["java", "python"])
 def test_every_renamed_held_out_function_matches(real_data, language, tmp_path):
-    functions, rng = list(functions_of(language, "valid", Folder(real_data), tmp_path).values()), random.Random(0)
+    functions, rng = (
+        list(functions_in(language, "valid", DataFiles(Folder(real_data), tmp_path)).values()),
+        random.Random(0),
+    )
 
     def renamed(line):
         variables = set(re.findall(r"(?<!\. )\b([a-z]\w*) (?:=|,|\+=) ", line)) - {
@@ -219,12 +225,12 @@ def test_the_contaminated_corpus_is_cleaned_by_default_and_the_run_says_so(real_
     )
     assert [data.removed for data in run.training_data if data.split == "monolingual"] == reported
     assert "corpus=monolingual" in run.notes
-    data = TrainingData(Folder(real_data), api.cache_folder())
+    data = TrainingData(Folder(real_data), cache_folder())
     for language in FOUND:
         held_out = {
             line
             for name in ("valid", "test")
-            for line in functions_of(language, name, Folder(real_data), None).values()
+            for line in functions_in(language, name, DataFiles(Folder(real_data), None)).values()
         }
         clean, whole = (
             {each.source for each in data.monolingual(language, "monolingual", on).examples} for on in (True, False)

@@ -7,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from harness.core import HarnessError
-from harness_tasks import translation
-from harness_tasks.catalog import SCRIPTS_ARCHIVE, TASKS
-from harness_tasks.documents import documents
-from harness_tasks.own import find_task
+from harness_tasks.benchmarks.transcoder import release
+from harness_tasks.benchmarks.transcoder.release import SCRIPTS_ARCHIVE
+from harness_tasks.catalog import find_task
+from harness_tasks.corpora.documents import documents
 from harness_tasks.sources import Folder
+from tests.loading import load_split
 
 ROW = {"code": "f", "summary": "s"}
 
@@ -74,13 +75,13 @@ def test_a_data_files_faults_are_named(line, message):
     ids=["repeated", "unpaired", "bomb"],
 )
 def test_the_faults_of_transcoders_files_are_named(monkeypatch, java, script, message):
-    monkeypatch.setattr(translation, "_LARGEST_FILE", 4096)
+    monkeypatch.setattr(release, "_LARGEST_FILE", 4096)
     write({"transcoder_test.java.tok": java, "transcoder_test.cpp.tok": "A | a"})
     with zipfile.ZipFile(SCRIPTS_ARCHIVE, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in ("cpp/A.cpp", "java/A.java"):
             archive.writestr(name, script)
     with pytest.raises(HarnessError, match=message):
-        translation.translation_split(TASKS["java-to-cpp"], "test", Folder(Path()), Path())
+        load_split("java-to-cpp", "test", ".")
 
 
 def test_codenet_metadata_from_a_spreadsheet():

@@ -10,11 +10,11 @@ import pytest
 import harness
 from harness.core import Example, HarnessError, Split
 from harness.predictions import read_outputs
-from harness_tasks import sample
-from harness_tasks.catalog import SCRIPTS_ARCHIVE, TASKS
-from harness_tasks.recognition import Fitting
-from harness_tasks.sources import Folder
-from harness_tasks.splits import load_split
+from harness_tasks.benchmarks.sample import summaries
+from harness_tasks.benchmarks.transcoder.release import SCRIPTS_ARCHIVE
+from harness_tasks.catalog import TASKS
+from harness_tasks.recognition import OutputsCheck
+from tests.loading import load_split
 
 CODE = {
     "java": "public static boolean {0} ( String s ) {{ return {0} ; }}",
@@ -49,27 +49,16 @@ def fairseq(pairs):
 def fitted(texts, examples, task="ruby-summ", limit=None, allow_missing=False):
     Path("mine.txt").write_text("".join(f"{row}\t{text}\n" for row, text in enumerate(texts)))
     split = Split("ruby", "test", [Example(str(row), *pair) for row, pair in enumerate(examples)], "data", False)
-    return Fitting(read_outputs(Path("mine.txt")), TASKS[task], split, lambda: None, False).fit(limit, allow_missing)[1]
+    return OutputsCheck(read_outputs(Path("mine.txt")), TASKS[task], split, lambda: None, False).fit(
+        limit, allow_missing
+    )[1]
 
 
-@pytest.mark.parametrize(
-    ("count", "task", "options", "message"),
-    [
-        (1400, "ruby-summ", {"limit": 10}, "1,400 predictions, as many as the official ruby-summ valid split"),
-        (1261, "go-summ", {"limit": 10}, "official ruby-summ test split. If they .* --limit 1261"),
-        (1261, "go-summ", {"allow_missing": True}, "official ruby-summ test split"),
-        (3291, "go-summ", {}, "official javascript-summ test split.*1,791 unknown"),
-        (948, "go-summ", {}, "the translation tasks' test split"),
-        (3291, "javascript-summ", {}, "official split, which data does not hold"),
-    ],
-)
-def test_by_the_size_of_an_official_split(count, task, options, message):
-    with pytest.raises(HarnessError, match=message):
-        fitted(["a"] * count, [("f", "r")] * 1500, task, **options)
-
-
-def test_a_limit_of_that_size_is_taken_at_its_word():
-    assert fitted(["a"] * 1261, [("f", "r")] * 1500, "go-summ", limit=1261) == []
+@pytest.mark.parametrize("options", [{"limit": 10}, {"allow_missing": True}, {"subset": True}])
+def test_outputs_for_the_official_valid_split_are_refused_even_where_they_would_fit(real_data, options):
+    outputs = real_data / "outputs/summarization/codebert.ruby.valid.output"
+    with pytest.raises(HarnessError, match="as many as the valid split"):
+        harness.score(outputs, "ruby-summ", data_dir=real_data, **options)
 
 
 def test_by_the_size_of_the_datas_own_other_split(write_split):
@@ -123,7 +112,7 @@ def test_rows_in_another_order_are_matched_by_what_they_quote(write_split):
 
 
 def test_quotes_may_be_cut_short_and_lack_rare_words(sample_dir):
-    own = sample.pairs("ruby", "test")
+    own = summaries.pairs("ruby", "test")
     quoted = [(f"{code[:40]} [ruby]", f"{summary.lower().rsplit(' ', 2)[0]} <<unk>>") for code, summary in own]
     assert harness.score(fairseq(quoted), "ruby-summ", data_dir=sample_dir).notes == []
 
@@ -169,10 +158,10 @@ def test_summaries_that_are_code_or_unrelated_are_noted():
 
 def test_real_outputs_get_a_note_only_on_other_examples(real_data, tmp_path):
     def notes(file, task, name, limit=None):
-        split = load_split(TASKS[task], name, Folder(real_data), tmp_path)
+        split = load_split(task, name, real_data)
         outputs = read_outputs(real_data / "outputs" / file)
         outputs = outputs._replace(entries=outputs.entries[:limit])
-        return Fitting(outputs, TASKS[task], split, lambda: None, False).fit(limit, True)[1]
+        return OutputsCheck(outputs, TASKS[task], split, lambda: None, False).fit(limit, True)[1]
 
     assert notes("summarization/codebert.ruby.valid.output", "ruby-summ", "valid") == []
     assert "unrelated" in notes("summarization/codebert.ruby.valid.output", "ruby-summ", "test", 1261)[0]

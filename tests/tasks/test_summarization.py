@@ -3,12 +3,11 @@ import shutil
 
 import pytest
 
+from harness.cache.stages import StageCache
 from harness.core import HarnessError
-from harness.stages import StageCache
-from harness_tasks import sample
-from harness_tasks.catalog import LANGUAGES
-from harness_tasks.sources import Folder, Hub, pair
-from harness_tasks.summarization import Summaries
+from harness_tasks.benchmarks.codexglue import Summaries
+from harness_tasks.benchmarks.sample import summaries
+from harness_tasks.sources import LANGUAGES, Folder, Hub, pair
 
 
 @pytest.fixture
@@ -84,7 +83,7 @@ def test_the_hub_loader_reads_a_data_set_with_the_hubs_configs_and_splits(tmp_pa
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_samples_splits_share_nothing(language):
-    pairs = [each for split in ("train", "valid", "test") for each in sample.pairs(language, split)]
+    pairs = [each for split in ("train", "valid", "test") for each in summaries.pairs(language, split)]
     assert len(pairs) == len({code for code, _ in pairs}) == len({summary for _, summary in pairs}) == 240
 
 

@@ -9,9 +9,10 @@ import pytest
 
 import harness
 from harness.core import HarnessError
-from harness_tasks.catalog import SCRIPTS_ARCHIVE, TASKS, TRANSCODER_FILES
+from harness_tasks.benchmarks.transcoder.release import SCRIPTS_ARCHIVE, TRANSCODER_FILES
+from harness_tasks.catalog import TASKS
 from harness_tasks.sources import Folder, Hub
-from harness_tasks.translation import translation_split
+from tests.loading import load_split
 
 TASK = TASKS["java-to-cpp"]
 
@@ -29,9 +30,13 @@ def folder(tmp_path):
 
 
 def test_functions_are_paired_by_id_and_cut_at_the_first_bar_only(folder, tmp_path):
-    split = translation_split(TASK, "test", Folder(folder.parent), tmp_path)
-    assert split.examples == [("A", "a || b ;", "a ;"), ("B", "b ;", "c | d ;")]
-    assert (split.scripts, split.official) == ({"B": "cpp/B.cpp\n//TOFILL"}, False)
+    split = load_split(TASK.name, "test", Folder(folder.parent), tmp_path)
+    assert split.as_stored().examples == [("A", "a || b ;", "a ;"), ("B", "b ;", "c | d ;")]
+    assert split.examples[0] == ("A", "a || b;", "a;")
+    assert ({id: each.content for id, each in split.tests.items()}, split.official) == (
+        {"B": "cpp/B.cpp\n//TOFILL"},
+        False,
+    )
 
 
 @pytest.mark.parametrize("content", ['{"id": "B", "prediction": "c|d;"}', "c|d;\n", "c|d;\n\n\n"])
@@ -53,19 +58,19 @@ def test_downloads_are_checked_and_kept(folder, tmp_path, monkeypatch):
         for path in folder.iterdir():
             facts = f"http://127.0.0.1:{server.server_port}/{path.name}", hashlib.sha256(path.read_bytes()).hexdigest()
             monkeypatch.setitem(TRANSCODER_FILES, path.name, facts)
-        assert len(translation_split(TASK, "test", Hub(), tmp_path / "kept").examples) == 2
+        assert len(load_split(TASK.name, "test", Hub(), tmp_path / "kept").examples) == 2
         (folder / "transcoder_test.java.tok").write_text("A | tampered\nB | b ;\n")
         with pytest.raises(HarnessError, match="SHA256"):
-            translation_split(TASK, "test", Hub(), tmp_path / "other")
+            load_split(TASK.name, "test", Hub(), tmp_path / "other")
         server.shutdown()
-    assert len(translation_split(TASK, "test", Hub(), tmp_path / "kept").examples) == 2
+    assert len(load_split(TASK.name, "test", Hub(), tmp_path / "kept").examples) == 2
     with pytest.raises(HarnessError, match="pass --data-dir"):
-        translation_split(TASK, "test", Hub(), tmp_path / "other")
+        load_split(TASK.name, "test", Hub(), tmp_path / "other")
 
 
 @pytest.mark.parametrize("task", [task for task in TASKS.values() if task.target], ids=lambda task: task.name)
 def test_the_released_splits(real_data, tmp_path, task):
     scripted = {"python": (464, 238), "java": (482, 235), "cpp": (467, 231)}[task.target]
     for name, rows, scripts in zip(("test", "valid"), (948, 470), scripted, strict=True):
-        split = translation_split(task, name, Folder(real_data), tmp_path)
-        assert (len(split.examples), len(split.scripts), split.official) == (rows, scripts, True)
+        split = load_split(task.name, name, Folder(real_data), tmp_path)
+        assert (len(split.examples), len(split.tests), split.official) == (rows, scripts, True)

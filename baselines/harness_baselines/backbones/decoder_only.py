@@ -7,24 +7,24 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, LlamaConfig, LlamaForCausalLM
 
-from harness.core import HarnessError, Split, Workspace
-from harness_baselines.backbones import SUMMARY_PROMPT
+from harness.core import HarnessError, Split
+from harness_baselines.backbones import stock
+from harness_baselines.backbones.families import SUMMARY_PROMPT
 from harness_baselines.modeling.causal import CausalLM
-from harness_baselines.training import stock
 
 
-def fetch(work: Workspace, name: str, revision: str | None) -> None:
+def fetch(folder: Path, name: str, revision: str | None) -> None:
     """In the checkpoint's own precision, as its weights never change."""
-    _save(work.folder, *stock.download_whole(AutoModelForCausalLM, name, revision, dtype="auto"))
+    _save(folder, *stock.download_whole(AutoModelForCausalLM, name, revision, dtype="auto"))
 
 
-def create_random(work: Workspace, shape: Mapping[str, Any], data: Sequence[Split], seed: int) -> None:
-    tokenizer = stock.byte_pair_tokenizer(data, shape["vocab_size"], work.folder)
+def create_random(folder: Path, shape: Mapping[str, Any], data: Sequence[Split], seed: int) -> None:
+    tokenizer = stock.byte_pair_tokenizer(data, shape["vocab_size"], folder)
     torch.manual_seed(seed)
     model = LlamaForCausalLM(LlamaConfig(**{**shape, "vocab_size": len(tokenizer)}))
     # The output projection stays frozen. At the usual 0.02 no logit could stand out.
     torch.nn.init.normal_(model.lm_head.weight, std=0.2)
-    _save(work.folder, model, tokenizer)
+    _save(folder, model, tokenizer)
 
 
 def load(folder: Path, dropout: float, label_smoothing: float = 0) -> CausalLM:

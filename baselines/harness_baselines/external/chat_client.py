@@ -6,13 +6,13 @@ import re
 import time
 from typing import Any, NamedTuple
 
-from harness.core import one_line
 from harness.predictions.replies.markup import final_answer
 from harness.predictions.values import text_of
-from harness.redaction import answer_scrubber, scrubber, shown_address
+from harness.support.redaction import answer_scrubber, scrubber, shown_address
+from harness.support.text import one_line
 from harness_baselines.external.concurrent import Failed
 from harness_baselines.external.prompts import Reply
-from harness_baselines.settings.external import EndpointSettings
+from harness_baselines.external.settings import EndpointSettings
 
 USUAL_LIMIT = 2048
 _LIMITS_FOR_REASONING = (32_768, 16_384, 8192, 4096)

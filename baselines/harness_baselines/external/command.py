@@ -10,23 +10,47 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import ClassVar, Literal
 
-from harness.core import Candidates, HarnessError, Plan, Prediction, Task, Workspace, one_line
-from harness.files import file_digest
-from harness.languages import as_plain
-from harness.parallel import batched
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from harness.core import Candidates, HarnessError, Plan, Prediction, StageContext, Task
+from harness.languages import LANGUAGES
 from harness.predictions import entry
 from harness.predictions.replies.summary import summaries_in
-from harness.redaction import answer_scrubber, scrubber, shown_command
-from harness_baselines.configured import Job
+from harness.support.files import file_digest
+from harness.support.parallel import batched
+from harness.support.redaction import answer_scrubber, scrubber, shown_command
+from harness.support.text import one_line
 from harness_baselines.external.concurrent import Failed, concurrently
-from harness_baselines.settings.external import CommandSettings
+from harness_baselines.settings import Settings
+from harness_baselines.system import Setup
 
-_SUFFIXES = {"python": "py", "ruby": "rb", "javascript": "js"}
+
+class CommandSettings(Settings):
+    NO_EFFECT: ClassVar[set[str]] = {"concurrency", "batch_size"}
+
+    model: str = Field(default="", min_length=1)
+    """The command line that follows the colon in the system's name"""
+    jsonl: bool = False
+    """Send batches of JSON Lines instead of one function at a time"""
+    batch_size: PositiveInt = 64
+    """With jsonl, the lines of one call"""
+    sampled: bool = False
+    """Its lists of candidates are samples, for pass@k, rather than ranked"""
+    failures: Literal["stop", "wrong"] = "stop"
+    """Whether a call that fails must be repeated, or is a wrong answer"""
+    concurrency: PositiveInt = 1
+    """Calls at once"""
+    timeout: PositiveFloat = 600
+    """Seconds for one call"""
+
+    def needs(self) -> dict[str, tuple[bool, str]]:
+        return dict.fromkeys(("sampled", "batch_size"), (self.jsonl, "jsonl=true"))
 
 
-def command(job: Job[CommandSettings]) -> Plan:
-    settings = job.settings
+def command(setup: Setup[CommandSettings]) -> Plan:
+    settings = setup.settings
     try:
         line = shlex.split(settings.model)
     except ValueError as error:
@@ -35,8 +59,8 @@ def command(job: Job[CommandSettings]) -> Plan:
         raise HarnessError(f"The program {shown_command(''.join(line[:1]))!r} is not found, or is not executable.")
     files = [file_digest(Path(each)) for each in (found, *line[1:]) if os.path.isfile(each)]  # noqa: PTH113
 
-    def predict(work: Workspace, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
-        program = _Program(line, settings, job.task, job.seed)
+    def predict(context: StageContext, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
+        program = _Program(line, settings, setup.task, setup.seed)
         batches = batched(range(len(sources)), settings.batch_size if settings.jsonl else 1)
         try:
             for rows, answers in concurrently(
@@ -46,7 +70,7 @@ def command(job: Job[CommandSettings]) -> Plan:
         finally:
             program.stop()
 
-    return Plan(None, predict, job.identity | {"command": files}, sampled=settings.sampled, opaque=True)
+    return Plan(None, predict, setup.identity | {"command": files}, sampled=settings.sampled, opaque=True)
 
 
 class _Program:
@@ -55,19 +79,19 @@ class _Program:
         self.facts = {"language": task.language, "target": task.target or "english", "seed": str(seed)}
         self.scrubbed = scrubber("command:", {"model": settings.model})
         self.scrubbed_answer = answer_scrubber("command:", {"model": settings.model})
+        self.suffix = LANGUAGES[task.language].suffixes[0] if task.language in LANGUAGES else f".{task.language}"
         self.running: set[subprocess.Popen[bytes]] = set()
 
     def answer(self, sources: Sequence[str]) -> list[Prediction]:
-        texts = [as_plain(self.task.language, source) if self.task.target else source for source in sources]
         try:
             if not self.settings.jsonl:
-                return [self._prediction([self._run(texts[0] + "\n").rstrip()])]
-            output = self._run("".join(json.dumps({"source": text, **self.facts}) + "\n" for text in texts))
-            return list(map(self._prediction, _parsed(output, len(texts))))
+                return [self._prediction([self._run(sources[0] + "\n").rstrip()])]
+            output = self._run("".join(json.dumps({"source": text, **self.facts}) + "\n" for text in sources))
+            return list(map(self._prediction, _parsed(output, len(sources))))
         except Failed as failure:
             if self.settings.failures == "stop":
                 raise Failed(f"{failure} With --set failures=wrong, that is a wrong answer.") from None
-            return [Prediction([""], {"failure": str(failure)})] * len(texts)
+            return [Prediction([""], {"failure": str(failure)})] * len(sources)
 
     def _prediction(self, replies: Candidates) -> Prediction:
         replies = list(map(self.scrubbed_answer, replies))
@@ -79,7 +103,7 @@ class _Program:
 
     def _run(self, text: str) -> str:
         with tempfile.TemporaryDirectory() as scratch:
-            file = Path(scratch, f"source.{_SUFFIXES.get(self.task.language, self.task.language)}")
+            file = Path(scratch, f"source{self.suffix}")
             file.write_bytes(text.encode(errors="replace"))
             line = list(self.line)
             for name, value in {**self.facts, "file": str(file)}.items():

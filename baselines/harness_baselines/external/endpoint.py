@@ -1,37 +1,35 @@
 """Any server with OpenAI's chat completions API."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from harness.core import Plan, Prediction, Workspace, fingerprint
-from harness.files import replacing
-from harness_baselines.configured import Job
+from harness.cache.results import CachedResult
+from harness.core import Plan, Prediction, StageContext, fingerprint
 from harness_baselines.external.chat_client import USUAL_LIMIT, ChatClient
 from harness_baselines.external.concurrent import concurrently
 from harness_baselines.external.prompts import Prompts, Reply
-from harness_baselines.settings.external import EndpointSettings
+from harness_baselines.external.settings import EndpointSettings
+from harness_baselines.system import Setup
 
 
-def endpoint(job: Job[EndpointSettings]) -> Plan:
-    settings, prompts = job.settings, Prompts(job)
+def endpoint(setup: Setup[EndpointSettings]) -> Plan:
+    settings, prompts = setup.settings, Prompts(setup)
     count = settings.samples or 1
 
-    def predict(work: Workspace, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
+    def predict(context: StageContext, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
         client, replies = ChatClient(settings), defaultdict[int, dict[int, Reply]](dict)
         asked = (prompts.messages(source, prompts.shots(source)) for source in sources)
         # Few servers give several choices at once, so each sample is a request.
         requests = (
-            (row, n, _request(settings, messages, job.seed, n))
+            (row, n, _request(settings, messages, setup.seed, n))
             for row, messages in enumerate(asked)
             for n in range(count)
         )
 
         def ask(item: tuple[int, int, dict[str, Any]]) -> Reply:
-            return _stored_reply(client, work, item[2], [job.seed, item[1]] if settings.samples else [])
+            return _stored_reply(client, context, item[2], [setup.seed, item[1]] if settings.samples else [])
 
         for (row, number, request), reply in concurrently(ask, requests, settings.concurrency):
             replies[row][number] = reply
@@ -69,16 +67,15 @@ def _request(settings: EndpointSettings, messages: list[dict[str, str]], seed: i
     return {name: value for name, value in (request | settings.extra).items() if value is not None}
 
 
-def _stored_reply(client: ChatClient, work: Workspace, request: dict[str, Any], draw: Sequence[int]) -> Reply:
+def _stored_reply(client: ChatClient, context: StageContext, request: dict[str, Any], draw: Sequence[int]) -> Reply:
     """`draw` keeps samples apart, even for a server that takes no seed. Earlier runs' replies serve only `--reuse`."""
-    key = fingerprint([client.settings.base_url, request, draw])
-    own, shared = work.folder / f".{key}.json", work.cache / "responses" / key[:2] / f"{key}.json"
-    for path in [own, shared] if work.reuse else [own]:
-        with suppress(FileNotFoundError, ValueError):  # A damaged entry is a miss.
-            return Reply(*json.loads(path.read_bytes()))
-    reply = client.reply(request)
-    shared.parent.mkdir(parents=True, exist_ok=True)
-    for path in [own, shared] if draw else [shared]:  # A single reply is stored as a prediction at once.
-        with replacing(path) as file:
-            file.write(json.dumps(reply).encode())
+    key = [client.settings.base_url, request, draw]
+    own, shared = (
+        CachedResult.of(folder, key) for folder in (context.folder / ".replies", context.cache / "responses")
+    )
+    if stored := own.read() or (context.reuse and shared.read()):
+        return Reply(*stored)
+    shared.write(reply := client.reply(request))
+    if draw:  # A single reply is stored as a prediction at once.
+        own.write(reply)
     return reply

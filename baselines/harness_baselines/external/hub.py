@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.core import HarnessError, Plan, Prediction, Workspace
-from harness_baselines.backbones import located
-from harness_baselines.configured import Job
+from harness.core import HarnessError, Plan, Prediction, StageContext
+from harness_baselines.backbones.hub import pinned_model
 from harness_baselines.external.prompts import Prompts
-from harness_baselines.settings.external import HubSettings
+from harness_baselines.external.settings import HubSettings
+from harness_baselines.system import Setup
 
 
-def hub(job: Job[HubSettings]) -> Plan:
-    settings = job.settings
+def hub(setup: Setup[HubSettings]) -> Plan:
+    settings = setup.settings
     if settings.samples and settings.beam > 1:
         raise HarnessError("Set either beam or samples.")
-    model = located(settings.model.replace("{language}", job.task.language))
-    prompts = Prompts(job)
+    model = pinned_model(settings.model.replace("{language}", setup.task.language))
+    prompts = Prompts(setup)
 
-    def predict(work: Workspace, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
+    def predict(context: StageContext, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
         from harness_baselines.external.hub_model import HubModel
 
         return HubModel(model, settings, prompts).predict(sources)

@@ -9,16 +9,17 @@ import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from harness.core import HarnessError, Prediction, fingerprint
-from harness.parallel import batched
-from harness.terminal import log
-from harness_baselines.backbones import LLAMA, Located, unavailable
+from harness.support.parallel import batched
+from harness.support.terminal import log
+from harness_baselines.backbones.families import LLAMA
+from harness_baselines.backbones.hub import PinnedModel, unavailable
 from harness_baselines.backbones.loading import from_pretrained
 from harness_baselines.external.prompts import Prompts, Reply
+from harness_baselines.external.settings import HubSettings
 from harness_baselines.modeling.causal import CausalLM
+from harness_baselines.modeling.generation import generate
 from harness_baselines.modeling.hardware import Hardware, is_out_of_memory
 from harness_baselines.modeling.search import Sampling, Search
-from harness_baselines.settings.external import HubSettings
-from harness_baselines.training.generation import generate
 
 _SPECIAL_IDS = ("bos_token_id", "eos_token_id", "decoder_start_token_id", "forced_bos_token_id")
 _LEAST_PROMPT = 16
@@ -26,7 +27,7 @@ _REASONING_TOKENS = 8192
 
 
 class HubModel:
-    def __init__(self, model: Located, settings: HubSettings, prompts: Prompts) -> None:
+    def __init__(self, model: PinnedModel, settings: HubSettings, prompts: Prompts) -> None:
         self.settings, self.prompts = settings, prompts
         self.hardware = Hardware.detect(settings.precision, packed=False)
         options = {"revision": model.revision, "trust_remote_code": settings.trust_remote_code}

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from harness.core import Example, Prediction, fingerprint, language_title
-from harness.languages import LANGUAGES, as_plain
+from harness.core import Example, Prediction, fingerprint
+from harness.languages import TRANSLATABLE, language_title
+from harness.languages.entry import function_names
 from harness.predictions.replies.code import code_in
 from harness.predictions.replies.summary import summary_in
-from harness_baselines.configured import Job
+from harness_baselines.external.settings import PromptSettings
 from harness_baselines.retrieval import Index
-from harness_baselines.settings.external import PromptSettings
+from harness_baselines.system import Setup
 
 SUMMARIZE = "Summarize this {language} function in one short sentence.\n\n{source}\n\nSummary:"
 TRANSLATE = (
@@ -30,14 +31,14 @@ class Reply(NamedTuple):
 
 
 class Prompts:
-    def __init__(self, job: Job[Any]) -> None:
-        self.task, self.seed = job.task, job.seed
-        self.settings: PromptSettings = job.settings
+    def __init__(self, setup: Setup[Any]) -> None:
+        self.task, self.seed = setup.task, setup.seed
+        self.settings: PromptSettings = setup.settings
         self.template = self.settings.template or (TRANSLATE if self.task.target else SUMMARIZE)
-        self.identity = job.identity | {"template": self.template, "replies": 2}
+        self.identity = setup.identity | {"template": self.template, "replies": 2}
         self._solved: Sequence[Example] = ()
         if self.settings.shots:
-            solved = job.corpus.solved(
+            solved = setup.corpus.solved(
                 self.task, self.settings.shot_split or ("valid" if self.task.target else "train")
             )
             self._solved, self.identity["shots"] = solved.examples, solved.fingerprint
@@ -55,10 +56,9 @@ class Prompts:
     def messages(self, source: str, shots: Sequence[Example]) -> list[dict[str, str]]:
         turns = []
         for example in shots:
-            answer = as_plain(self.task.target, example.reference) if self.task.target else example.reference
             turns += [
                 {"role": "user", "content": self._asked(example.source)},
-                {"role": "assistant", "content": answer},
+                {"role": "assistant", "content": example.reference},
             ]
         return [*turns, {"role": "user", "content": self._asked(source)}]
 
@@ -79,8 +79,7 @@ class Prompts:
         return Prediction(candidates, {"cut_off": any(reply.cut_off for reply in replies), **details})
 
     def _asked(self, source: str) -> str:
-        task = self.task
-        return self._filled(self.template, as_plain(task.language, source) if task.target else source)
+        return self._filled(self.template, source)
 
     def _filled(self, template: str, source: str) -> str:
         """Other braces stay as they are."""
@@ -101,6 +100,6 @@ class Prompts:
         return reply.strip("\n") if self.task.target else summary_in(reply).strip()
 
     def _is_answered(self, text: str) -> bool:
-        if self.task.target in LANGUAGES:
-            return bool(LANGUAGES[self.task.target].function_names(code_in(text, self.task.target)))
+        if self.task.target in TRANSLATABLE:
+            return bool(function_names(self.task.target, code_in(text, self.task.target)))
         return bool(text.strip()) and not text.rstrip().endswith(":")

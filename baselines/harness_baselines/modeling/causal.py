@@ -149,9 +149,9 @@ class PromptedDecoding(CachedDecoding):
         self.forward, self.prompt_lengths = forward, prompts.offsets.diff()
 
     def states(self, slots: Tensor) -> Tensor:
-        positions = (self.prompt_lengths + self.position)[:, None].expand_as(self.pieces).flatten()
+        positions = (self.prompt_lengths + self.position)[:, None].expand_as(self.tokens).flatten()
         return self.forward(
-            self.pieces.flatten(), positions, lambda number, *qkv: self.attend_self(self.past[number], slots, *qkv)
+            self.tokens.flatten(), positions, lambda number, *qkv: self.attend_self(self.past[number], slots, *qkv)
         )
 
     def keep(self, examples: Tensor) -> None:

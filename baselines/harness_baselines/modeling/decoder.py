@@ -65,7 +65,7 @@ class IncrementalDecoder(CachedDecoding):
         super().__init__([keys[:, :, :, :0] for keys in self.source], self.source_mask[:, :0], head, beam, graphs)
 
     def states(self, slots: Tensor) -> Tensor:
-        x = self.embed(self.pieces.flatten(), self.position)
+        x = self.embed(self.tokens.flatten(), self.position)
         for layer, past, source in zip(self.layers, self.past, self.source, strict=True):
             attend_source = partial(self.attend, keys_values=source, mask=self.source_mask[:, None])
             x = _layer(x, layer, partial(self.attend_self, past, slots), attend_source)
@@ -80,9 +80,9 @@ class IncrementalDecoder(CachedDecoding):
 
 def decoding_bytes(layers: int, embeddings: Tensor, dtype: torch.dtype, sources: int, steps: int, beam: int) -> int:
     """The most memory that searching for one example, with a source of this length, can take."""
-    pieces, hidden = embeddings.shape
+    size, hidden = embeddings.shape
     vectors = 2 * (layers + 1) * (sources + steps * beam) + 12 * sources
-    return (vectors * hidden + beam * pieces) * dtype.itemsize + 8 * beam * pieces
+    return (vectors * hidden + beam * size) * dtype.itemsize + 8 * beam * size
 
 
 def _memory_projection(memory: Tensor, layer: DecoderLayer) -> Tensor:

@@ -14,7 +14,7 @@ import torch
 from psutil import virtual_memory
 
 from harness.core import HarnessError
-from harness.terminal import log
+from harness.support.terminal import log
 
 _DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 _log_once = cache(log)

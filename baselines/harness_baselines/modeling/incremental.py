@@ -29,26 +29,26 @@ class CachedDecoding(ABC):
         self.replayed = Replayed() if graphs else None
         examples, self.prompt_slots = prompt_mask.shape
         self.ancestors = prompt_mask[:, None].repeat(1, beam, 1)  # [examples, beam, slots]
-        self.pieces = prompt_mask.new_zeros(examples, beam, dtype=torch.long)
+        self.tokens = prompt_mask.new_zeros(examples, beam, dtype=torch.long)
         self.live = torch.arange(examples, device=prompt_mask.device)  # The stores' unfinished examples.
-        self.length, self.position = 0, self.pieces.new_zeros(1)
+        self.length, self.position = 0, self.tokens.new_zeros(1)
 
     @abstractmethod
     def states(self, slots: Tensor) -> Tensor:
-        """[examples * beam, hidden] for `pieces` at `position`, whose keys go to these slots."""
+        """[examples * beam, hidden] for `tokens` at `position`, whose keys go to these slots."""
 
     @abstractmethod
     def keep(self, examples: Tensor) -> None:
         """Drops whatever else is held for the other examples."""
 
-    def step(self, pieces: Tensor) -> Tensor:
+    def step(self, tokens: Tensor) -> Tensor:
         # A capture costs a few steps, so with graphs the shapes change less often.
         growth, least_finished = (32, 32) if self.replayed else (16, 1)
         if self.prompt_slots + self.length * self.beam == self.ancestors.shape[2]:
             self._reshape(growth)
-        elif len(self.pieces) - len(self.live) >= max(least_finished, len(self.pieces) // 8):
+        elif len(self.tokens) - len(self.live) >= max(least_finished, len(self.tokens) // 8):
             self._reshape(0)
-        self.pieces[self.live] = pieces.view(-1, self.beam)
+        self.tokens[self.live] = tokens.view(-1, self.beam)
         self.position.fill_(self.length)
         self.length += 1
         x = self.replayed(self._advance) if self.replayed else self._advance()
@@ -76,9 +76,9 @@ class CachedDecoding(ABC):
 
     def _reshape(self, growth: int) -> None:
         """Drops the finished examples, and makes room for `growth` more positions."""
-        if len(self.live) < len(self.pieces):
+        if len(self.live) < len(self.tokens):
             self.keep(self.live)
-            self.ancestors, self.pieces = self.ancestors[self.live], self.pieces[self.live]
+            self.ancestors, self.tokens = self.ancestors[self.live], self.tokens[self.live]
             for index, past in enumerate(self.past):
                 self.past[index] = past.index_select(1, self.live)
             self.live = torch.arange(len(self.live), device=self.live.device)

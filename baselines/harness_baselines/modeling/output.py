@@ -13,7 +13,7 @@ _CACHED_LOGITS = 2**20
 
 
 def vocabulary(embeddings: Tensor, bias: Tensor | None, dtype: torch.dtype) -> Affine:
-    """The output projection, with impossible pieces added up to a multiple of 64 so that products are aligned."""
+    """The output projection, with impossible tokens added up to a multiple of 64 so that products are aligned."""
     extra = -len(embeddings) % 64
     if bias is None and not extra:
         return Affine(embeddings.to(dtype), None)
@@ -29,8 +29,8 @@ def cross_entropy(x: Tensor, embeddings: Tensor, bias: Tensor | None, labels: Te
     return _InParts.apply(logits, labels, len(embeddings), smoothing)
 
 
-def _part_of_loss(logits: Tensor, own: Tensor, labels: Tensor, pieces: int, smoothing: float) -> Tensor:
-    real = logits[:, :pieces] if smoothing else logits  # Smoothing must give no share to the impossible pieces.
+def _part_of_loss(logits: Tensor, own: Tensor, labels: Tensor, size: int, smoothing: float) -> Tensor:
+    real = logits[:, :size] if smoothing else logits  # Smoothing must give no share to the impossible tokens.
     total = F.cross_entropy(real.float(), own, ignore_index=IGNORED, reduction="sum", label_smoothing=smoothing)
     return total / (labels != IGNORED).sum()
 
@@ -39,12 +39,12 @@ class _InParts(torch.autograd.Function):
     """A few rows at a time stay in a CPU's cache, and their gradient takes their place, so nothing large is made."""
 
     @staticmethod
-    def forward(context: Any, logits: Tensor, labels: Tensor, pieces: int, smoothing: float) -> Tensor:
+    def forward(context: Any, logits: Tensor, labels: Tensor, size: int, smoothing: float) -> Tensor:
         context.gradient = logits.detach()
-        rows, losses = max(1, _CACHED_LOGITS // pieces), []
+        rows, losses = max(1, _CACHED_LOGITS // size), []
         for some, own in zip(context.gradient.split(rows), labels.split(rows), strict=True):
             with torch.enable_grad():
-                losses.append(_part_of_loss(leaf := some.detach().requires_grad_(), own, labels, pieces, smoothing))
+                losses.append(_part_of_loss(leaf := some.detach().requires_grad_(), own, labels, size, smoothing))
                 (gradient,) = torch.autograd.grad(losses[-1], leaf)
             some.copy_(gradient)
         return torch.stack(losses).sum()

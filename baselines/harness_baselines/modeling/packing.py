@@ -56,7 +56,7 @@ def shared_prefixes(sequences: Sequence[np.ndarray]) -> tuple[np.ndarray, np.nda
 
 class PairBatch(NamedTuple):
     sources: Packed
-    targets: Packed  # The decoder's input, from its start piece.
+    targets: Packed  # The decoder's input, from its start token.
     labels: Tensor  # [target tokens], up to </s>
     muted: Tensor | None = None  # [source tokens, adapters]
     zero: bool = False

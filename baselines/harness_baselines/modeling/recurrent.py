@@ -19,15 +19,17 @@ class Recurrent(nn.Module):
 
     packed = False
 
-    def __init__(self, pieces: int, hidden: int, encoder_layers: int, decoder_layers: int, dropout: float) -> None:
+    def __init__(
+        self, vocabulary_size: int, hidden: int, encoder_layers: int, decoder_layers: int, dropout: float
+    ) -> None:
         super().__init__()
-        self.embeddings = nn.Embedding(pieces, hidden)
+        self.embeddings = nn.Embedding(vocabulary_size, hidden)
         nn.init.normal_(self.embeddings.weight, std=hidden**-0.5)
         between = [dropout * (layers > 1) for layers in (encoder_layers, decoder_layers)]
         self.reader = nn.LSTM(hidden, hidden // 2, encoder_layers, True, True, between[0], bidirectional=True)
         self.writer = nn.LSTM(hidden, hidden, decoder_layers, True, True, between[1])
         self.query, self.combine = nn.Linear(hidden, hidden, bias=False), nn.Linear(2 * hidden, hidden)
-        self.bias = nn.Parameter(torch.zeros(pieces))
+        self.bias = nn.Parameter(torch.zeros(vocabulary_size))
         self.dropout, self.dtype = nn.Dropout(dropout), torch.float32
 
     def compute_in(self, dtype: torch.dtype) -> None:
@@ -68,8 +70,8 @@ class _Decoding:
         self.state = h.repeat_interleave(beam, 1), c.repeat_interleave(beam, 1)
         self.projection = prepacked(vocabulary(model.embeddings.weight, model.bias, model.dtype))
 
-    def step(self, pieces: Tensor) -> Tensor:
-        states, self.state = self.model.writer(self.model.embed(pieces[:, None]), self.state)
+    def step(self, tokens: Tensor) -> Tensor:
+        states, self.state = self.model.writer(self.model.embed(tokens[:, None]), self.state)
         x = self.model.attend(states.reshape(len(self.memory), self.beam, -1), self.memory, self.mask)
         return linear(x.flatten(0, 1), self.projection)
 

@@ -15,8 +15,8 @@ _USUAL_NUCLEUS = 256
 class Decoding(Protocol):
     """A model that has encoded a batch of sources, with `beam` hypotheses for each."""
 
-    def step(self, pieces: Tensor) -> Tensor:
-        """Appends [examples * beam] pieces, and gives the next logits, [examples * beam, vocabulary]."""
+    def step(self, tokens: Tensor) -> Tensor:
+        """Appends [examples * beam] tokens, and gives the next logits, [examples * beam, vocabulary]."""
 
     def reorder(self, parents: Tensor, kept: Tensor | None) -> None:
         """Hypothesis j of example i now continues `parents[i, j]`; then only the `kept` examples go on."""
@@ -51,7 +51,7 @@ class Search:
 
 
 def beam_search(decoding: Decoding, starts: Tensor, search: Search) -> list[list[list[int]]]:
-    """Each example's `n_best` hypotheses, best first, without its piece of `starts` and the end piece.
+    """Each example's `n_best` hypotheses, best first, without its token of `starts` and the end token.
 
     As in CodeXGLUE, a hypothesis that ends holds its slot for that step and has no children; the search stops once
     the top slot has ended and `beam` hypotheses have; and unfinished ones rank behind all finished ones. It also
@@ -68,11 +68,11 @@ def beam_search(decoding: Decoding, starts: Tensor, search: Search) -> list[list
 
     for length in range(1, search.steps + 1):
         logits = decoding.step(live[:, :, length - 1].flatten())
-        gains, pieces = _continuations(logits, live[:, :, :length].flatten(0, 1), search)
+        gains, tokens = _continuations(logits, live[:, :, :length].flatten(0, 1), search)
         scores, chosen = (scores[:, :, None] + gains.view(len(rows), beam, -1)).flatten(1).topk(beam)
         parents = chosen // gains.shape[1]
         live = live.take_along_dim(parents[:, :, None], dim=1)
-        live[:, :, length] = pieces.view(len(rows), -1).gather(1, chosen)
+        live[:, :, length] = tokens.view(len(rows), -1).gather(1, chosen)
 
         ended = (live[:, :, length] == search.end) & scores.isfinite()
         final_scores = (scores / length**search.length_penalty).masked_fill(~ended, -torch.inf)
@@ -103,26 +103,26 @@ def beam_search(decoding: Decoding, starts: Tensor, search: Search) -> list[list
 
 
 def _continuations(logits: Tensor, history: Tensor, search: Search) -> tuple[Tensor, Tensor]:
-    """Each hypothesis's best next log-probabilities and pieces. On a CPU, a few rows at a time stay in its cache."""
+    """Each hypothesis's best next log-probabilities and tokens. On a CPU, a few rows at a time stay in its cache."""
     rows, parts = len(logits) if logits.is_cuda else _CPU_ROWS, []
     for some, their_history in zip(logits.split(rows), history.split(rows), strict=True):
         # A single hypothesis has no rival, so its logits need no normalising.
         log_probs = some.log_softmax(1, dtype=torch.float32) if search.beam > 1 else some.float()
         _constrain(log_probs, their_history, search)
         parts.append(_drawn(log_probs, search.sampling) if search.sampling else _top(log_probs, search.beam))
-    gains, pieces = map(torch.cat, zip(*parts, strict=True))
+    gains, tokens = map(torch.cat, zip(*parts, strict=True))
     for other in search.other_ends:
-        pieces.masked_fill_(pieces == other, search.end)
-    return gains, pieces
+        tokens.masked_fill_(tokens == other, search.end)
+    return gains, tokens
 
 
 def _drawn(logits: Tensor, sampling: Sampling) -> tuple[Tensor, Tensor]:
     """Nucleus sampling. The whole vocabulary is sorted only if its likeliest tokens do not hold the nucleus."""
     probabilities = (logits / sampling.temperature).softmax(1)
-    top, pieces = probabilities.topk(min(_USUAL_NUCLEUS, logits.shape[1]))
+    top, tokens = probabilities.topk(min(_USUAL_NUCLEUS, logits.shape[1]))
     if top.sum(1).min() < sampling.top_p:
-        top, pieces = probabilities.sort(descending=True)
-    drawn = pieces.gather(1, (top * (top.cumsum(1) - top < sampling.top_p)).multinomial(1))
+        top, tokens = probabilities.sort(descending=True)
+    drawn = tokens.gather(1, (top * (top.cumsum(1) - top < sampling.top_p)).multinomial(1))
     return logits.gather(1, drawn), drawn
 
 

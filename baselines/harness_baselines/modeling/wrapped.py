@@ -59,11 +59,11 @@ class _Decoding:
         self.memory = stock.get_encoder()(**inputs)[0].repeat_interleave(beam, 0)
         self.mask = inputs["attention_mask"].repeat_interleave(beam, 0)
 
-    def step(self, pieces: Tensor) -> Tensor:
+    def step(self, tokens: Tensor) -> Tensor:
         output = self.stock(
             encoder_outputs=BaseModelOutput(self.memory),
             attention_mask=self.mask,
-            decoder_input_ids=pieces[:, None],
+            decoder_input_ids=tokens[:, None],
             past_key_values=self.cache,
             use_cache=True,
         )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from harness.languages.syntax import field, listed, text
+from harness.languages.trees import elements, field, text
 from harness_baselines.rules import library
 from harness_baselines.rules import values as v
 from harness_baselines.rules.values import Unsupported, Value, safe_name, type_name, zero
@@ -54,7 +54,7 @@ class Expressions:
 
     def value(self, node: Node, wanted: str = "") -> Value:
         if node.type == "array_initializer":
-            return Value(f"[{', '.join(self.value(item, wanted[:-2]).code for item in listed(node))}]", wanted)
+            return Value(f"[{', '.join(self.value(item, wanted[:-2]).code for item in elements(node))}]", wanted)
         if node.type in _LITERALS:
             return _LITERALS[node.type]
         rule = getattr(self, "_" + re.sub(r"^\w+_(?=(integer|point)_literal)", "", node.type), None)
@@ -70,7 +70,7 @@ class Expressions:
         """The target of an assignment, an increment or a decrement, and its new value."""
         if node.type == "update_expression":
             target, operator, operand = (
-                listed(node)[0],
+                elements(node)[0],
                 "+" if "++" in [each.type for each in node.children] else "-",
                 Value("1", "int"),
             )
@@ -78,7 +78,7 @@ class Expressions:
             target, operator = part(node, "left"), field(node, "operator")[:-1]
             operand = self.value(part(node, "right"))
         while target.type == "parenthesized_expression":
-            target = listed(target)[0]
+            target = elements(target)[0]
         old = self.value(target)
         return target, (binary(old, operator, operand) if operator else operand).converted(old.type)
 
@@ -117,7 +117,7 @@ class Expressions:
         return self._string_literal(node)._replace(type="char")
 
     def _parenthesized_expression(self, node: Node) -> Value:
-        return self.value(listed(node)[0])
+        return self.value(elements(node)[0])
 
     def _binary_expression(self, node: Node) -> Value:
         return binary(self.value(part(node, "left")), field(node, "operator"), self.value(part(node, "right")))
@@ -152,7 +152,7 @@ class Expressions:
 
     def _method_invocation(self, node: Node) -> Value:
         name, owner = field(node, "name"), node.child_by_field_name("object")
-        arguments = [self.value(each) for each in listed(part(node, "arguments"))]
+        arguments = [self.value(each) for each in elements(part(node, "arguments"))]
         if owner:
             named = type_name(text(owner)) if re.fullmatch(r"[\w. ]+", text(owner)) else ""
             return library.call(
@@ -163,7 +163,7 @@ class Expressions:
         if name in ("min", "max", "abs", "pow") and name not in self.methods:
             return Value(f"{name}({', '.join(each.code for each in arguments)})", library.common_type(arguments))
         method = self.methods.get(name)
-        wanted = [declared_type(each) for each in listed(part(method, "parameters"))] if method else []
+        wanted = [declared_type(each) for each in elements(part(method, "parameters"))] if method else []
         given = (
             each.converted(type).code for each, type in zip(arguments, wanted + [""] * len(arguments), strict=False)
         )
@@ -174,7 +174,7 @@ class Expressions:
         unsized = "".join(type_name(text(each)) for each in node.children if each.type == "dimensions")
         if items := node.child_by_field_name("value"):
             return self.value(items, base + unsized)
-        *outer, last = (self.value(listed(size)[0], "int") for size in sizes)
+        *outer, last = (self.value(elements(size)[0], "int") for size in sizes)
         code = f"[{zero(base + unsized)}] * {last.at(v.UNARY)}"
         for size in reversed(outer):
             code = f"[{code} for _ in range({size.code})]"
@@ -183,7 +183,7 @@ class Expressions:
     def _object_creation_expression(self, node: Node) -> Value:
         made, arguments = (
             Value("", type_name(field(node, "type"))),
-            [self.value(each) for each in listed(part(node, "arguments"))],
+            [self.value(each) for each in elements(part(node, "arguments"))],
         )
         contents = [each for each in arguments if each.type not in v.INTEGERS]  # A number is only a capacity.
         if node.children[-1].type == "class_body" or any(each.type == "reversed" for each in contents):

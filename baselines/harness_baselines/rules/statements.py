@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tree_sitter import Node
 
-from harness.languages.syntax import descendants, field, listed, text
+from harness.languages.trees import descendants, elements, field, text
 from harness_baselines.rules import values as v
 from harness_baselines.rules.expressions import Expressions, binary, declared_type, part
 from harness_baselines.rules.values import Unsupported, Value, safe_name, type_name
@@ -23,7 +23,7 @@ class Method:
         """For each enclosing loop, what must run before a `continue`."""
 
     def lines(self) -> Lines:
-        parameters = listed(part(self.node, "parameters"))
+        parameters = elements(part(self.node, "parameters"))
         if any(each.type != "formal_parameter" for each in parameters) or not self.node.child_by_field_name("body"):
             raise Unsupported("a method with variable arguments or no body")
         names = [self.declare(field(each, "name"), declared_type(each)) for each in parameters]
@@ -51,7 +51,7 @@ class Method:
         return self.run(part(loop, "body")) + self.loops.pop()
 
     def _block(self, node: Node) -> Lines:
-        return self.run_all(listed(node))
+        return self.run_all(elements(node))
 
     _expression_statement = _block
 
@@ -80,19 +80,19 @@ class Method:
     _update_expression = _assignment_expression
 
     def _return_statement(self, node: Node) -> Lines:
-        values = [self.value(each, declared_type(self.node)) for each in listed(node)]
+        values = [self.value(each, declared_type(self.node)) for each in elements(node)]
         return [
             " ".join(["return", *((each.as_text() if each.type == "StringBuilder" else each).code for each in values)])
         ]
 
     def _throw_statement(self, node: Node) -> Lines:
-        return [f"raise RuntimeError({field(listed(node)[0], 'type') or text(listed(node)[0])!r})"]
+        return [f"raise RuntimeError({field(elements(node)[0], 'type') or text(elements(node)[0])!r})"]
 
     def _assert_statement(self, node: Node) -> Lines:
         return []  # Java skips them unless asked.
 
     def _break_statement(self, node: Node) -> Lines:
-        if listed(node) or self.loops[-1:] == [_SWITCH]:
+        if elements(node) or self.loops[-1:] == [_SWITCH]:
             raise Unsupported("a break out of a label, or from deep in a switch")
         return ["break"]
 
@@ -164,9 +164,9 @@ class Method:
         """Each case gets the statements that it would fall through to."""
         subject, items = (
             self.value(part(node, "condition")),
-            [each for group in listed(part(node, "body")) for each in listed(group)],
+            [each for group in elements(part(node, "body")) for each in elements(group)],
         )
-        if any(group.type == "switch_rule" for group in listed(part(node, "body"))):
+        if any(group.type == "switch_rule" for group in elements(part(node, "body"))):
             raise Unsupported("a switch with arrows")
         chosen, branches, default = Value("_chosen", subject.type), list[str](), list[str]()
         self.loops.append(_SWITCH)
@@ -176,14 +176,14 @@ class Method:
                     inner
                     for each in items[place:]
                     if each.type != "switch_label"
-                    for inner in (listed(each) if each.type == "block" else [each])
+                    for inner in (elements(each) if each.type == "block" else [each])
                 ]
                 end = next(
                     (n + (each.type != "break_statement") for n, each in enumerate(rest) if each.type in _JUMPS), None
                 )
                 lines, cases = (
                     self.run_all(rest[:end]),
-                    [binary(chosen, "==", self.value(each)).code for each in listed(label)],
+                    [binary(chosen, "==", self.value(each)).code for each in elements(label)],
                 )
                 if cases:
                     branches += suite(f"{'elif' if branches else 'if'} {' or '.join(cases)}", lines)
@@ -194,7 +194,7 @@ class Method:
 
     def _try_statement(self, node: Node) -> Lines:
         lines = suite("try", self.run(part(node, "body")))
-        last = {each.type: listed(each)[-1] for each in reversed(listed(node)[1:])}
+        last = {each.type: elements(each)[-1] for each in reversed(elements(node)[1:])}
         heads = {"catch_clause": "except Exception", "finally_clause": "finally"}
         return lines + [
             line for kind, head in heads.items() if kind in last for line in suite(head, self.run(last[kind]))

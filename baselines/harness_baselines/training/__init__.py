@@ -1,1 +1,1 @@
-"""The training loop, its batches and checkpoints, and what each kind of stage does."""
+"""The training loop, its batches and checkpoints. Nothing here knows a task."""

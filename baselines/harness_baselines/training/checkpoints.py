@@ -9,9 +9,9 @@ from zipfile import BadZipFile, ZipFile
 import torch
 from torch import Tensor
 
-from harness.core import HarnessError
-from harness.files import replacing
-from harness.terminal import log
+from harness.support.files import replacing
+from harness.support.terminal import log
+from harness.support.versioned import check_format
 from harness_baselines.training.step import Stepper
 
 FORMAT = 1
@@ -41,9 +41,9 @@ def save(folder: Path, stepper: Stepper, history: History) -> None:
         "weights": stepper.weights,
         "optimizer": stepper.optimizer.state_dict(),
         "scaler": stepper.scaler.state_dict(),
-        "random": stepper.team.gathered(own),
+        "random": stepper.processes.all_gather(own),
     }
-    if stepper.team.leads:
+    if stepper.processes.is_main:
         with suppress(FileNotFoundError):
             (folder / NAME).replace(folder / PREVIOUS)
         with replacing(folder / NAME) as file:
@@ -52,12 +52,12 @@ def save(folder: Path, stepper: Stepper, history: History) -> None:
 
 def restore(folder: Path, stepper: Stepper) -> History:
     """From the newest whole checkpoint, with any number of processes."""
-    if rank := stepper.team.rank:  # All have made the same weights, but each needs its own dropout.
+    if rank := stepper.processes.rank:  # All have made the same weights, but each needs its own dropout.
         torch.manual_seed(int(torch.randint(2**62, (rank,))[-1]))
     for unfinished in folder.glob(f".{NAME}.*"):
         unfinished.unlink(missing_ok=True)
     state = _read(folder / NAME) or _read(folder / PREVIOUS)
-    stepper.team.gathered(None)  # None writes before all have read.
+    stepper.processes.all_gather(None)  # None writes before all have read.
     if not state:
         return History()
     set_weights(stepper, state["weights"])
@@ -83,8 +83,7 @@ def _read(path: Path) -> dict[str, Any] | None:
         log(f"The checkpoint {path} is damaged, so training goes on from before it", "yellow")
         path.unlink(missing_ok=True)
         return None
-    if state["format"] > FORMAT:
-        raise HarnessError(f"The checkpoint {path} has format {state['format']}, which needs a newer harness.")
+    check_format(state, path, FORMAT)
     return state
 
 

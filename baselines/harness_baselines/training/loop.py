@@ -10,13 +10,12 @@ from typing import Any
 
 import torch
 
-from harness.core import HarnessError, Team, Workspace
-from harness.terminal import progress
+from harness.core import HarnessError, StageContext
+from harness.support.terminal import progress
 from harness_baselines.modeling.hardware import Hardware, is_out_of_memory
-from harness_baselines.recipes import Schedule
 from harness_baselines.training import checkpoints
-from harness_baselines.training.batching import Pool, micro_batches
 from harness_baselines.training.checkpoints import History
+from harness_baselines.training.schedule import Schedule
 from harness_baselines.training.step import Stepper, moved
 
 _CURVE_POINTS = 200
@@ -25,52 +24,33 @@ _SECONDS_BETWEEN_READINGS = 0.5
 
 @dataclass(frozen=True)
 class Objective:
-    """Of one process's share of the examples."""
+    """What a stage trains and validates on, for one process's share of the examples."""
 
     batches: Callable[[int, bool], Sequence[Any]]
     """A step's micro-batches, given its number and whether to add fillers."""
     valid: Callable[[], Iterable[Any]]
     bleu: Callable[[], float] | None = None
-    """If given, the weights that do best on it are kept, and otherwise the last. It is the whole team's."""
-
-    @classmethod
-    def of(
-        cls,
-        train: Pool,
-        valid: Pool,
-        collate: Callable[[Pool, Sequence[int], int, bool], Any],
-        schedule: Schedule,
-        team: Team,
-        micro_batch_size: int,
-        bleu: Callable[[], float] | None = None,
-        fits: Callable[[Any], bool] = lambda batch: True,
-    ) -> "Objective":
-        """The next shuffled rows at each step."""
-
-        def batches(pool: Pool, rows: Sequence[int], step: int, fill: bool) -> list[Any]:
-            return micro_batches(team.share(rows), micro_batch_size, lambda part: collate(pool, part, step, fill), fits)
-
-        held_out = [row for rows in valid.sample(schedule.valid_examples).values() for row in rows]
-        return cls(
-            lambda step, fill: batches(train, train.rows_for(step, schedule), step, fill),
-            lambda: batches(valid, held_out, 0, False),
-            bleu,
-        )
+    """If given, the weights that do best on it are kept, and otherwise the last. It covers all processes."""
 
 
 def train(
-    work: Workspace, model: Any, objective: Objective, schedule: Schedule, hardware: Hardware, checkpoint_seconds: float
+    context: StageContext,
+    model: Any,
+    objective: Objective,
+    schedule: Schedule,
+    hardware: Hardware,
+    checkpoint_seconds: float,
 ) -> dict[str, Any]:
-    """Trains the model's unfrozen weights, from the workspace's checkpoint if it has one. Gives the report."""
-    stepper = Stepper(model, hardware, schedule.optimizer, work.team)
-    history = checkpoints.restore(work.folder, stepper)
+    """Trains the model's unfrozen weights, from the stage's checkpoint if it has one. Returns the report."""
+    stepper = Stepper(model, hardware, schedule.optimizer, context.processes)
+    history = checkpoints.restore(context.folder, stepper)
     first = len(history.losses)
     began = saved = read = time.monotonic()
     origin = began - history.seconds
     unread, tokens = [], 0
 
     model.train()
-    with progress(work.name, schedule.steps, first) as update, _memory_advice(work.name):
+    with progress(context.name, schedule.steps, first) as update, _memory_advice(context.name):
         for step in range(first, schedule.steps):
             if schedule.patience and history.validations_since_best >= schedule.patience:
                 break
@@ -80,22 +60,22 @@ def train(
 
             done = step + 1
             validating = done % schedule.validate_every == 0 or done == schedule.steps
-            saving = work.team.told(time.monotonic() - saved >= checkpoint_seconds)
+            saving = context.processes.broadcast(time.monotonic() - saved >= checkpoint_seconds)
             if validating or saving or time.monotonic() - read >= _SECONDS_BETWEEN_READINGS:
                 history.losses += torch.stack(unread).tolist()  # Waits for the device, so not at every step.
                 loss, unread, read = fmean(history.losses[-len(unread) :]), [], time.monotonic()
                 # A loss tells of the weights before its step, so those that may be kept are checked too.
                 if not math.isfinite(loss) or ((validating or saving) and not stepper.is_finite()):
                     raise HarnessError(
-                        f"{work.name} has diverged by step {done}: its loss or weights are not finite. "
+                        f"{context.name} has diverged by step {done}: its loss or weights are not finite. "
                         "Lower the learning rate, or set precision=fp32."
                     )
-                update(done, f"loss {loss:.3f}  {work.team.size * tokens / (read - began):,.0f} tokens/s")
+                update(done, f"loss {loss:.3f}  {context.processes.size * tokens / (read - began):,.0f} tokens/s")
             if validating:
                 _validate(stepper, objective, history)
             if saving:
                 history.seconds = time.monotonic() - origin
-                checkpoints.save(work.folder, stepper, history)
+                checkpoints.save(context.folder, stepper, history)
                 saved = time.monotonic()
 
     model.eval()
@@ -103,7 +83,7 @@ def train(
         checkpoints.set_weights(stepper, history.best_weights)
     return {
         "seconds": time.monotonic() - origin,
-        "hardware": hardware.name + f", {work.team.size} processes" * (work.team.size > 1),
+        "hardware": hardware.name + f", {context.processes.size} processes" * (context.processes.size > 1),
         "steps": len(history.losses),
         "kept_step": history.best["step"] if history.best else schedule.steps,
         "trainable_parameters": sum(weight.numel() for weight in stepper.weights.values()),
@@ -128,7 +108,7 @@ def _validate(stepper: Stepper, objective: Objective, history: History) -> None:
     model = stepper.model.eval()
     batches = (moved(batch, stepper.hardware.device) for batch in objective.valid())
     own = [(model.loss(batch), len(batch.labels)) for batch in batches]
-    losses, labels = zip(*stepper.team.joined((float(loss), count) for loss, count in own), strict=True)
+    losses, labels = zip(*stepper.processes.concatenate((float(loss), count) for loss, count in own), strict=True)
     result = {"step": len(history.losses), "loss": fmean(losses, labels)}
     if objective.bleu:
         result["bleu"] = objective.bleu()

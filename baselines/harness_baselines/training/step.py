@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.utils._pytree import tree_leaves, tree_map_only
 
-from harness.core import ALONE, Team
+from harness.support.process_group import SINGLE_PROCESS, ProcessGroup
 from harness_baselines.modeling.hardware import Hardware
 from harness_baselines.modeling.output import IGNORED
-from harness_baselines.recipes import Optimizer
-from harness_baselines.training.team import add_up
+from harness_baselines.training.distributed import add_up
+from harness_baselines.training.schedule import Optimizer
 
 
 def moved(batch: Any, device: torch.device) -> Any:
@@ -19,10 +19,12 @@ def moved(batch: Any, device: torch.device) -> Any:
 
 
 class Stepper:
-    def __init__(self, model: Any, hardware: Hardware, optimizer: Optimizer, team: Team = ALONE) -> None:
+    def __init__(
+        self, model: Any, hardware: Hardware, optimizer: Optimizer, processes: ProcessGroup = SINGLE_PROCESS
+    ) -> None:
         model.compute_in(hardware.dtype)
         self.model = model.to(hardware.device)
-        self.hardware, self.clip_norm, self.team = hardware, optimizer.clip_norm, team
+        self.hardware, self.clip_norm, self.processes = hardware, optimizer.clip_norm, processes
         self.weights: dict[str, Tensor] = {name: p for name, p in model.named_parameters() if p.requires_grad}
         self.optimizer = torch.optim.AdamW(
             self.weights.values(),
@@ -44,11 +46,11 @@ class Stepper:
         """Gives the mean loss over the labels of all the team's micro-batches, without waiting for the device."""
         self.optimizer.zero_grad(set_to_none=False)
         labels = [int((batch.labels != IGNORED).sum()) for batch in batches]
-        total, all_labels = torch.zeros_like(self._share), sum(self.team.joined(labels))
+        total, all_labels = torch.zeros_like(self._share), sum(self.processes.concatenate(labels))
         for batch, count in zip(batches, labels, strict=True):
             self._share.fill_(count / all_labels)
             total += self._replay(batch) if self.hardware.graphs else self._add(moved(batch, self.hardware.device))
-        if self.team.size > 1:
+        if self.processes.size > 1:
             add_up([*self._gradients, total])
         if self.clip_norm:
             self.scaler.unscale_(self.optimizer)

@@ -1,4 +1,4 @@
-"""fastBPE's pieces: every piece of a word but its last ends in @@."""
+"""fastBPE's subwords: every subword of a word but its last ends in @@."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -19,13 +19,13 @@ _CODE = re.compile(r"([^ ]+) ([^ ]+) \d+\s*")
 
 def read_codes(path: Path) -> list[Merge]:
     merges = []
-    # Only a space or a line feed separates: any other character can be part of a piece.
+    # Only a space or a line feed separates: any other character can be part of a token.
     with path.open(encoding="utf-8-sig", errors="replace", newline="\n") as file:
         for number, line in enumerate(file, 1):
             if not line.strip(" \r\n"):
                 continue
             if not (code := _CODE.fullmatch(line)):
-                raise HarnessError(f"{path}, line {number}: fastBPE codes have two pieces and a count on each line.")
+                raise HarnessError(f"{path}, line {number}: fastBPE codes have two tokens and a count on each line.")
             merges.append((code[1], code[2]))
     if not merges:
         raise HarnessError(f"{path} holds no fastBPE codes.")
@@ -47,11 +47,11 @@ class FastBpe:
         ]
 
     def coverage(self, vocabulary: Iterable[str]) -> float:
-        """The share of a vocabulary's merged pieces that these codes make. Whole words may be special ones instead."""
-        inner = [piece.removesuffix(_GOES_ON) for piece in vocabulary if piece.endswith(_GOES_ON)]
-        made = [piece in self._ids for piece in inner if len(piece) > 1]
+        """The share of a vocabulary's merged tokens that these codes make. Whole words may be special ones instead."""
+        inner = [token.removesuffix(_GOES_ON) for token in vocabulary if token.endswith(_GOES_ON)]
+        made = [token in self._ids for token in inner if len(token) > 1]
         return sum(made) / len(made) if made else 1
 
 
-def joined(pieces: Iterable[str]) -> str:
-    return " ".join(pieces).replace(f"{_GOES_ON} ", "")
+def joined(tokens: Iterable[str]) -> str:
+    return " ".join(tokens).replace(f"{_GOES_ON} ", "")

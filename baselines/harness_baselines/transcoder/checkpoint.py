@@ -14,7 +14,7 @@ from harness.core import HarnessError
 from harness_baselines.backbones.legacy_format import Inert, is_legacy, read_legacy
 
 END, UNKNOWN = 1, 3
-_FIRST_PIECES = ["<s>", "</s>", "<pad>", "<unk>"]
+_FIRST_TOKENS = ["<s>", "</s>", "<pad>", "<unk>"]
 _TRAINING_STATE = (
     *(f"numpy.{core}.multiarray.{name}" for core in ("core", "_core") for name in ("_reconstruct", "scalar")),
     "numpy.ndarray",
@@ -31,7 +31,7 @@ class Params(BaseModel):
     gelu_activation: bool
     lang2id: dict[str, NonNegativeInt]
     max_len: int = Field(gt=2)
-    # Variants with other pieces or other embeddings.
+    # Variants with other tokens or other embeddings.
     roberta_mode: Literal[False] = False
     tokenization_mode: Literal["fastbpe"] = "fastbpe"
     spans_emb_encoder: Literal[False] = False
@@ -47,7 +47,7 @@ class _Contents(BaseModel, extra="allow"):
 class Checkpoint:
     path: Path
     params: Params
-    pieces: list[str]
+    tokens: list[str]
     parts: dict[str, Any]
 
     @classmethod
@@ -58,10 +58,10 @@ class Checkpoint:
             fault = error.errors()[0]
             raise _refused(path, f"{'.'.join(map(str, fault['loc'])) or 'its content'}: {fault['msg']}") from None
         ids = sorted(contents.dico_id2word)
-        pieces = [contents.dico_id2word[id] for id in ids]
-        if ids != list(range(len(ids))) or pieces[: len(_FIRST_PIECES)] != _FIRST_PIECES:
-            raise _refused(path, f"its dictionary is not numbered in order from {' '.join(_FIRST_PIECES)}")
-        return cls(path, contents.params, pieces, contents.model_extra or {})
+        tokens = [contents.dico_id2word[id] for id in ids]
+        if ids != list(range(len(ids))) or tokens[: len(_FIRST_TOKENS)] != _FIRST_TOKENS:
+            raise _refused(path, f"its dictionary is not numbered in order from {' '.join(_FIRST_TOKENS)}")
+        return cls(path, contents.params, tokens, contents.model_extra or {})
 
     def language(self, name: str) -> int:
         """Models know a language by its standalone functions."""

@@ -5,9 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.core import HarnessError, Stage, Workspace, one_line
-from harness.files import file_digest, replacing
-from harness.terminal import log
+from harness.core import HarnessError, Stage, StageContext
+from harness.support.files import file_digest, replacing
+from harness.support.terminal import log
+from harness.support.text import one_line
 
 _ELSEWHERE = "the model and its fastBPE codes elsewhere and pass --set checkpoint=FILE --set codes=FILE."
 
@@ -15,7 +16,7 @@ _ELSEWHERE = "the model and its fastBPE codes elsewhere and pass --set checkpoin
 class File(NamedTuple):
     identity: str
     """Changes with the file."""
-    path: Callable[[Workspace], Path]
+    path: Callable[[StageContext], Path]
     stage: Stage | None = None
 
 
@@ -24,7 +25,7 @@ def given(name: str) -> File:
     if not path.is_file():
         raise HarnessError(f"There is no file {path}.")
     try:
-        return File(file_digest(path), lambda work: path)
+        return File(file_digest(path), lambda context: path)
     except OSError as error:
         raise HarnessError(f"Cannot read {path}: {error.strerror}.") from None
 
@@ -33,10 +34,10 @@ def released(url: str, read: Callable[[Path], object]) -> File:
     """No checksum is known, so a download is used only if `read` accepts it."""
     name = url.rpartition("/")[2]
 
-    def download(work: Workspace) -> dict[str, str]:
+    def download(context: StageContext) -> dict[str, str]:
         import pooch
 
-        path = work.folder / name
+        path = context.folder / name
         with suppress(OSError, HarnessError):  # The fault may have been the reader's, and be mended by now.
             read(path)
             return {"sha256": file_digest(path)}
@@ -55,4 +56,4 @@ def released(url: str, read: Callable[[Path], object]) -> File:
         return {"sha256": file_digest(path)}
 
     stage = Stage(f"download {name}", {"url": url}, download)
-    return File(url, lambda work: work.need(stage) / name, stage)
+    return File(url, lambda context: context.need(stage) / name, stage)

@@ -29,4 +29,4 @@ class Xlm:
         return IncrementalDecoder(self.embed_target, self.decoder, self.head, memory, sources, beam, graphs)
 
     def decoding_bytes(self, source_length: int, steps: int, beam: int) -> int:
-        return decoding_bytes(len(self.decoder), self.embed_target.pieces, self.dtype, source_length, steps, beam)
+        return decoding_bytes(len(self.decoder), self.embed_target.tokens, self.dtype, source_length, steps, beam)

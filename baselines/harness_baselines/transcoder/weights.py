@@ -21,7 +21,7 @@ class Norm(NamedTuple):
 
 @dataclass(frozen=True)
 class Embeddings:
-    pieces: Tensor
+    tokens: Tensor
     positions: Tensor
     language: Tensor
     norm: Norm
@@ -29,7 +29,7 @@ class Embeddings:
     def __call__(self, ids: Tensor, positions: Tensor) -> Tensor:
         # CodeGen lengthens a short table by repeating its last row.
         places = F.embedding(positions.clamp(max=len(self.positions) - 1), self.positions)
-        return norm(F.embedding(ids, self.pieces) + places + self.language, self.norm)
+        return norm(F.embedding(ids, self.tokens) + places + self.language, self.norm)
 
 
 class Side:
@@ -52,14 +52,14 @@ class Side:
         if self.language >= len(languages):
             raise self.checkpoint.refusal(f"its {self.name} has no embedding for language {self.language}")
         return Embeddings(
-            self._take("embeddings.weight", len(self.checkpoint.pieces), self.width),
+            self._take("embeddings.weight", len(self.checkpoint.tokens), self.width),
             self._take("position_embeddings.weight", None, self.width),
             languages[self.language],
             self._norm("layer_norm_emb"),
         )
 
     def output(self) -> Affine:
-        return self._affine("pred_layer.proj", len(self.checkpoint.pieces), self.width)
+        return self._affine("pred_layer.proj", len(self.checkpoint.tokens), self.width)
 
     def encoder_layer(self, index: int) -> EncoderLayer:
         own, (expand, contract) = f"attentions.{index}", self._feed_forward(index)

@@ -5,7 +5,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from harness.languages import LANGUAGES, source_files, syntax, tokens
+from harness.languages import LANGUAGES, TRANSLATABLE, tokens, trees
+from harness.languages.functions import Function, functions_of
 from harness.predictions.replies.markdown import Block, blocks
 from harness.predictions.replies.markup import LONGEST_ANSWER, final_answer, joined_subwords, json_answer, tagged
 
@@ -17,7 +18,7 @@ _IMPORT = re.compile(r"^(?:import|from|using|# *include)\b.*", re.MULTILINE)
 
 
 def code_in(reply: str, language: str) -> str:
-    """Still tokenized if it was. A reply that is a program as it stands is kept whole, so no guess can damage it."""
+    """Returns the code, still tokenized if it was. A reply that is a program is kept whole, so no guess harms it."""
     whole = _Snippet(language, reply[:LONGEST_ANSWER])
     if not tokens.is_tokenized(whole.code) and whole.is_program:
         return whole.code
@@ -30,7 +31,7 @@ def code_in(reply: str, language: str) -> str:
     found = _code_blocks(text)[-_MOST_BLOCKS:]
     if not found and tokens.is_tokenized(text):
         return answer_only.code
-    if language in LANGUAGES:
+    if language in TRANSLATABLE:
         found = [part for block in found or [Block("paragraph", text)] for part in _without_prose(block, language)]
     return _assembled(found, language) if found else answer_only.code
 
@@ -40,14 +41,14 @@ class _Snippet:
         self.language, self.code = language, textwrap.dedent(re.sub(r"\r\n?", "\n", code)).strip("\n")
 
     @cached_property
-    def tree(self) -> syntax.Tree:
-        return syntax.parse(self.language, self.code)
+    def tree(self) -> trees.Tree:
+        return trees.parse(self.language, self.code)
 
     @cached_property
-    def functions(self) -> list[source_files.Function]:
+    def functions(self) -> list[Function]:
         """Those with a body, other than tests and examples of use."""
-        found = source_files.functions_of(self.tree.root_node)
-        bodies = ((each, syntax.field(each.node, "body")) for each in found)
+        found = functions_of(self.language, self.tree.root_node)
+        bodies = ((each, trees.field(each.node, "body")) for each in found)
         return [each for each, body in bodies if not (_NO_BODY.fullmatch(body) or _DEMONSTRATION.fullmatch(each.name))]
 
     @property
@@ -60,14 +61,14 @@ class _Snippet:
 
     @property
     def is_program(self) -> bool:
-        """Python's grammar takes a line such as [PYTHON] for an expression."""
-        if self.language not in LANGUAGES or re.match(r"\s*\[\w+\]\n", self.code):
+        """Whether it parses and has a function. A grammar may take a tag such as [CODE] for an expression."""
+        if self.language not in TRANSLATABLE or re.match(r"\s*\[\w+\]\n", self.code):
             return False
         return not self.tree.root_node.has_error and bool(self.functions)
 
     def without(self, names: set[str]) -> "_Snippet":
         edits = [(each.node.start_byte, each.node.end_byte, "") for each in self.functions if each.name in names]
-        return _Snippet(self.language, syntax.edited(self.code, edits))
+        return _Snippet(self.language, trees.edited(self.code, edits))
 
 
 def _code_blocks(text: str) -> list[Block]:
@@ -82,24 +83,25 @@ def _code_blocks(text: str) -> list[Block]:
 
 def _without_prose(block: Block, language: str) -> Iterator[Block]:
     """Text that had no fence is cut into its stretches of code."""
-    rules, text = LANGUAGES[language], block.text
+    syntax = LANGUAGES[language].syntax
+    text = block.text
     if block.kind == "fence" or tokens.is_tokenized(text) or _Snippet(language, text).is_program:
         yield block
         return
     for _ in range(_MOST_BLOCKS):
-        if not (start := rules.CODE_START.search(text)):
+        if not (start := syntax.CODE_START.search(text)):
             return
-        code = rules.without_closing_prose(text[start.start() :])
+        code = syntax.without_closing_prose(text[start.start() :])
         yield block._replace(text=code)
         text = text[start.start() + max(len(code), 1) :]
 
 
 def _assembled(found: Sequence[Block], language: str) -> str:
     """The last block that defines a function, with whatever it needs from the others, and they from it."""
-    own = LANGUAGES[language].FENCES if language in LANGUAGES else (language,)
-    foreign = {*_NOT_CODE, *(name for rules in LANGUAGES.values() for name in rules.FENCES)} - {*own}
+    own = LANGUAGES[language].fences if language in LANGUAGES else (language,)
+    foreign = {*_NOT_CODE, *(name for each in LANGUAGES.values() for name in each.fences)} - {*own}
     labelled = [block for block in found if block.label in own]
-    if language not in LANGUAGES:  # With no parser, the longest is the likeliest to be the translation.
+    if language not in TRANSLATABLE:  # With no parser, the longest is the likeliest to be the translation.
         return _Snippet(language, max(reversed(labelled or found), key=lambda block: len(block.text)).text).code
     for choice in (labelled, [block for block in found if block.label not in foreign], found):
         snippets = [_Snippet(language, block.text) for block in choice]

@@ -4,11 +4,11 @@ import re
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from harness.predictions.replies.markup import outside_literals
+from harness.predictions.replies.markup import LANGUAGE_NAMES, outside_literals
 
 _FENCE = r"(?<!`)`{3,}+"
 _LABEL = re.compile(r"[ \t]*+(?:[\w+#-]++(?:[:{ ][^\n()`]*+)?|\{[^\n]*\})?[ \t]*+(?:\n|$)")
-_LANGUAGE_BEFORE_CODE = re.compile(r"(?:python3?|java|cpp|c\+\+) ", re.IGNORECASE)
+_LANGUAGE_BEFORE_CODE = re.compile(rf"(?:{LANGUAGE_NAMES}) ", re.IGNORECASE)
 _MARGIN = re.compile(r"[ \t>]*")
 
 

@@ -6,7 +6,10 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from harness.languages import LANGUAGES
+
 LONGEST_ANSWER = 50_000
+LANGUAGE_NAMES = "|".join(rf"{name}\d?|{re.escape(each.title.lower())}" for name, each in LANGUAGES.items())
 
 _LITERAL = r""""(?:\\.|[^"\\\n]){0,200}+"|'(?:\\.|[^'\\\n]){0,200}+'"""
 _SPECIAL = (
@@ -16,13 +19,12 @@ _SPECIAL = (
 _TURN = r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>|<[|\uff5c])"
 _ASKING = re.compile(rf"(?:\s|{_SPECIAL})*?(?:{_TURN}(?i:system|user)\b|\[INST\])")
 _ANSWERING = re.compile(rf"{_TURN}(?i:assistant|model)\b(?:[|\uff5c]>|<\|end_header_id\|>)?|\[/INST\]")
-_OPENING = re.compile(rf"(?:\s*+(?:{_ANSWERING.pattern}|{_SPECIAL}|\ufeff|__(?:java|python|en_XX)__(?= )))++ ?")
+_OPENING = re.compile(rf"(?:\s*+(?:{_ANSWERING.pattern}|{_SPECIAL}|\ufeff|__(?:{LANGUAGE_NAMES}|en_XX)__(?= )))++ ?")
 _REASONING = r"(?:seed:)?think(?:ing)?|thoughts?|reasoning|reflection|analysis|scratchpad"
 _REASONING_START = re.compile(rf"<(?:{_REASONING})>|\[THINK\]|◁think▷|<\|begin_of_thought\|>", re.IGNORECASE)
 _REASONING_END = re.compile(rf"</(?:{_REASONING})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>", re.IGNORECASE)
 _FINAL_CHANNEL = re.compile(r"<\|channel\|>final[^\n]{0,40}?<\|message\|>|(?<=\S)assistantfinal")
-_LANGUAGES = r"python3?|java|cpp|c\+\+|javascript|go|rust|ruby|php"
-_TAGS = rf"(?:final[_ ]?)?answer|solution|output|result|response|translation|translated_code|summary|{_LANGUAGES}"
+_TAGS = rf"(?:final[_ ]?)?answer|solution|output|result|response|translation|translated_code|summary|{LANGUAGE_NAMES}"
 _TAG = re.compile(rf"<(/?)({_TAGS}|code|pre)(?: [^<>\n]{{0,80}})?>|\[(/?)({_TAGS}|code|ans)\]", re.IGNORECASE)
 _ANSWER_KEYS = re.compile(rf"code|function|docstring|description|{_TAGS}", re.IGNORECASE)
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from harness.terminal import plain
-from harness_leaderboard.sheets import LEGEND, Cell, Sheet
+from harness.support.terminal import plain
+from harness_leaderboard.ranking.tables import LEGEND, Cell, ScoreTable
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
     character: f"{{{character}}}" for character in "[]*-"
@@ -20,11 +20,11 @@ _LATEX |= {
 _ACCENTED = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâãäåæçèéêëìíîïñòóôõöøùúûüýÿ"
 
 
-def markdown(sheets: Sequence[Sheet]) -> str:
-    return "\n".join(map(_markdown, sheets))
+def markdown(tables: Sequence[ScoreTable]) -> str:
+    return "\n".join(map(_markdown, tables))
 
 
-def _markdown(sheet: Sheet) -> str:
+def _markdown(table: ScoreTable) -> str:
     def escaped(content: str) -> str:
         marked = re.sub(r"[\\`*_\[\]|~$@#!]|:(?=\S)|(?<=www)\.", r"\\\g<0>", plain(content))
         return marked.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
@@ -35,31 +35,31 @@ def _markdown(sheet: Sheet) -> str:
         parts = [f"**{cell.score:.2f}**" if cell.leads else f"{cell.score:.2f}"]
         parts += [] if cell.margin is None else [f"± {cell.margin:.2f}"]
         parts += [] if cell.spread is None else [f"(sd {cell.spread:.2f} of {len(cell.runs)})"]
-        return " ".join(parts + [f"({sheet.doubt_mark(cell.doubt)})"] * bool(cell.doubt))
+        return " ".join(parts + [f"({table.doubt_mark(cell.doubt)})"] * bool(cell.doubt))
 
-    several, costs = len(sheet.groups) > 1, sheet.has_costs
+    several, costs = len(table.groups) > 1, table.has_costs
     titles = [
         escaped(f"{each.group}: " * several + each.title + f" ({each.size})" * bool(each.size))
-        for each in sheet.columns
+        for each in table.columns
     ]
     titles += ["Trained", "Time"] * costs
-    lines = [["System", *titles, "Source" if sheet.published else "Notes"], ["---", *["--:"] * len(titles), "---"]]
-    for row in sheet.rows:
-        scores = [score(row.cells.get(column)) for column in sheet.columns]
+    lines = [["System", *titles, "Source" if table.published else "Notes"], ["---", *["--:"] * len(titles), "---"]]
+    for row in table.rows:
+        scores = [score(row.cells.get(column)) for column in table.columns]
         lines.append([escaped(row.system), *scores, *[row.size, row.time] * costs, escaped("; ".join(row.notes))])
-    title = escaped(sheet.title + ("" if several else f" ({sheet.columns[0].group})"))
-    table = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-    return f"### {title}\n\n{table}\n\n{escaped(_caption(sheet))}".rstrip() + "\n"
+    title = escaped(table.title + ("" if several else f" ({table.columns[0].group})"))
+    body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    return f"### {title}\n\n{body}\n\n{escaped(_caption(table))}".rstrip() + "\n"
 
 
-def latex(sheets: Sequence[Sheet]) -> str:
-    return "% Needs \\usepackage{booktabs}.\n" + "\n".join(map(_latex, sheets))
+def latex(tables: Sequence[ScoreTable]) -> str:
+    return "% Needs \\usepackage{booktabs}.\n" + "\n".join(map(_latex, tables))
 
 
-def _latex(sheet: Sheet) -> str:
+def _latex(table: ScoreTable) -> str:
     notes = {
         note: number
-        for number, note in enumerate(dict.fromkeys(filter(None, ("; ".join(row.notes) for row in sheet.rows))), 1)
+        for number, note in enumerate(dict.fromkeys(filter(None, ("; ".join(row.notes) for row in table.rows))), 1)
     }
 
     def score(cell: Cell | None) -> str:
@@ -69,28 +69,28 @@ def _latex(sheet: Sheet) -> str:
         content += "" if cell.margin is None else rf"{{\tiny$\pm${cell.margin:.2f}}}"
         if cell.spread is not None:
             return rf"{content}{{\tiny\ (sd {cell.spread:.2f} of {len(cell.runs)})}}"
-        return content + (rf"\rlap{{$^{sheet.doubt_mark(cell.doubt)}$}}" if cell.doubt else "")
+        return content + (rf"\rlap{{$^{table.doubt_mark(cell.doubt)}$}}" if cell.doubt else "")
 
     def line(cells: Sequence[str]) -> str:
         return " & ".join(cells) + r" \\"
 
-    costs, spans, rules, first = sheet.has_costs, [], [], 2
-    for name, columns in sheet.groups.items():
+    costs, spans, rules, first = table.has_costs, [], [], 2
+    for name, columns in table.groups.items():
         spans.append(rf"\multicolumn{{{len(columns)}}}{{c}}{{{_tex(name)}}}")
         rules.append(rf"\cmidrule(lr){{{first}-{first + len(columns) - 1}}}")
         first += len(columns)
     head = [line(["", *spans]), "".join(rules)]
-    head.append(line(["System", *(_tex(each.title) for each in sheet.columns), *["Trained", "Time"] * costs]))
-    head += [] if sheet.published else [line(["", *(rf"\tiny {_tex(each.size)}" for each in sheet.columns)])]
+    head.append(line(["System", *(_tex(each.title) for each in table.columns), *["Trained", "Time"] * costs]))
+    head += [] if table.published else [line(["", *(rf"\tiny {_tex(each.size)}" for each in table.columns)])]
     body = []
-    for row in sheet.rows:
+    for row in table.rows:
         name = _tex(row.system) + (f"$^{{{notes['; '.join(row.notes)]}}}$" if row.notes else "")
         body.append(
-            line([name, *(score(row.cells.get(each)) for each in sheet.columns), *[row.size, row.time] * costs])
+            line([name, *(score(row.cells.get(each)) for each in table.columns), *[row.size, row.time] * costs])
         )
-    caption = [_tex(f"{sheet.title}. {_caption(sheet)}"), *(f"$^{{{n}}}${_tex(note)}." for note, n in notes.items())]
+    caption = [_tex(f"{table.title}. {_caption(table)}"), *(f"$^{{{n}}}${_tex(note)}." for note, n in notes.items())]
     opening = [r"\begin{table*}", r"\centering\footnotesize\setlength{\tabcolsep}{3pt}"]
-    opening += [rf"\begin{{tabular}}{{l{'r' * (len(sheet.columns) + 2 * costs)}}}", r"\toprule"]
+    opening += [rf"\begin{{tabular}}{{l{'r' * (len(table.columns) + 2 * costs)}}}", r"\toprule"]
     closing = [r"\bottomrule", r"\end{tabular}", rf"\caption[]{{{' '.join(caption)}}}", r"\end{table*}", ""]
     return "\n".join([*opening, *head, r"\midrule", *body, *closing])
 
@@ -104,7 +104,7 @@ def _tex(content: str) -> str:
     )
 
 
-def _caption(sheet: Sheet) -> str:
-    parts = [f"Notes: {'; '.join(sheet.notes)}."] * bool(sheet.notes)
-    parts += [f"({sheet.doubt_mark(doubt)}) {doubt}" for doubt in sheet.doubts]
-    return " ".join(parts + [LEGEND.format(leading="One in bold")] * (not sheet.published))
+def _caption(table: ScoreTable) -> str:
+    parts = [f"Notes: {'; '.join(table.notes)}."] * bool(table.notes)
+    parts += [f"({table.doubt_mark(doubt)}) {doubt}" for doubt in table.doubts]
+    return " ".join(parts + [LEGEND.format(leading="One in bold")] * (not table.published))

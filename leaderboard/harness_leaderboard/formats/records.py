@@ -7,23 +7,23 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from harness.terminal import plain
-from harness_leaderboard.sheets import UNOFFICIAL, Cell, Column, Row, Sheet
+from harness.support.terminal import plain
+from harness_leaderboard.ranking.tables import UNOFFICIAL, Cell, Column, Row, ScoreTable
 
 
-def records(sheets: Sequence[Sheet]) -> list[dict[str, Any]]:
+def records(tables: Sequence[ScoreTable]) -> list[dict[str, Any]]:
     return [
-        _record(sheet, column, row, row.cells[column])
-        for sheet in sheets
-        for column in sheet.columns
-        for row in sorted((row for row in sheet.rows if column in row.cells), key=lambda row: -row.cells[column].score)
+        _record(table, column, row, row.cells[column])
+        for table in tables
+        for column in table.columns
+        for row in sorted((row for row in table.rows if column in row.cells), key=lambda row: -row.cells[column].score)
     ]
 
 
-def _record(sheet: Sheet, column: Column, row: Row, cell: Cell) -> dict[str, Any]:
+def _record(table: ScoreTable, column: Column, row: Row, cell: Cell) -> dict[str, Any]:
     basis, (low, high) = column.basis, cell.interval or (None, None)
     return {
-        "kind": "published" if sheet.published else "measured",
+        "kind": "published" if table.published else "measured",
         "task": column.task,
         "split": column.split,
         "metric": column.metric,
@@ -42,20 +42,20 @@ def _record(sheet: Sheet, column: Column, row: Row, cell: Cell) -> dict[str, Any
         "official": basis and basis.official,
         "signature": basis and basis.signature,
         "fingerprint": basis and basis.fingerprint,
-        "source": row.notes[0] if sheet.published else None,
+        "source": row.notes[0] if table.published else None,
         "notes": [cell.doubt] * bool(cell.doubt)
-        if sheet.published
-        else [note for note in sheet.notes + row.notes if note != UNOFFICIAL],
+        if table.published
+        else [note for note in table.notes + row.notes if note != UNOFFICIAL],
         "runs": [str(run.path) for run in cell.runs],
     }
 
 
-def as_json(sheets: Sequence[Sheet]) -> str:
-    return json.dumps(records(sheets)) + "\n"
+def as_json(tables: Sequence[ScoreTable]) -> str:
+    return json.dumps(records(tables)) + "\n"
 
 
-def as_csv(sheets: Sequence[Sheet]) -> str:
-    rows, file = records(sheets), io.StringIO()
+def as_csv(tables: Sequence[ScoreTable]) -> str:
+    rows, file = records(tables), io.StringIO()
     csv.writer(file, lineterminator="\n").writerows([*rows[:1], *(map(_inert, row.values()) for row in rows)])
     return file.getvalue()
 

@@ -12,9 +12,9 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.segment import Segment
 from rich.style import Style
 
-from harness.terminal import plain
-from harness_leaderboard.sheets import LEGEND, Cell, Column, Row, Sheet
-from harness_leaderboard.tables import text
+from harness.support.terminal import plain
+from harness_leaderboard.ranking.tables import LEGEND, Cell, Column, Row, ScoreTable
+from harness_leaderboard.reports.terminal import text
 
 _BOLD, _DIM, _MARKED = Style(bold=True), Style(dim=True), Style(bold=True, color="cyan")
 _NARROWEST_NAME, _WIDEST_NAME = 12, 32
@@ -22,20 +22,20 @@ _SHORT_NOTE = 16
 
 
 @dataclass(frozen=True)
-class Tables:
-    sheets: Sequence[Sheet]
+class TerminalTables:
+    tables: Sequence[ScoreTable]
     marked: Collection[Path] = ()
     """The runs to highlight."""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        for sheet in self.sheets:
-            yield from _Layout(sheet, self.marked, options.max_width).render()
-        if any(not sheet.published for sheet in self.sheets):
+        for table in self.tables:
+            yield from _Layout(table, self.marked, options.max_width).render()
+        if any(not table.published for table in self.tables):
             yield text(LEGEND.format(leading="One with *"), "dim")
 
 
-def terminal(sheets: Sequence[Sheet]) -> str:
-    Console(file=(file := io.StringIO()), color_system=None).print(Tables(sheets))
+def terminal(tables: Sequence[ScoreTable]) -> str:
+    Console(file=(file := io.StringIO()), color_system=None).print(TerminalTables(tables))
     return file.getvalue()
 
 
@@ -59,14 +59,14 @@ def _field(group: str, group_size: int, headings: list[str], cells: list[str], s
 
 
 class _Layout:
-    def __init__(self, sheet: Sheet, marked: Collection[Path], width: int) -> None:
-        self.sheet, self.marked, self.width = sheet, set(marked), width
-        long = dict.fromkeys(note for row in sheet.rows for note in row.notes if len(note) > _SHORT_NOTE)
+    def __init__(self, table: ScoreTable, marked: Collection[Path], width: int) -> None:
+        self.table, self.marked, self.width = table, set(marked), width
+        long = dict.fromkeys(note for row in table.rows for note in row.notes if len(note) > _SHORT_NOTE)
         self.footnotes = {note: number for number, note in enumerate(long, 1)}
-        self.names = list(map(self._name, sheet.rows))
-        self.groups = [[self._scores(column, len(own)) for column in own] for own in sheet.groups.values()]
-        if sheet.has_costs:
-            costs = {"Weights ": [row.size for row in sheet.rows], "Time ": [row.time for row in sheet.rows]}
+        self.names = list(map(self._name, table.rows))
+        self.groups = [[self._scores(column, len(own)) for column in own] for own in table.groups.values()]
+        if table.has_costs:
+            costs = {"Weights ": [row.size for row in table.rows], "Time ": [row.time for row in table.rows]}
             self.groups.append(
                 [
                     _field("Trained", 2, [title, ""], [each and f"{each} " for each in own], [])
@@ -80,18 +80,18 @@ class _Layout:
         self.name_width = max(len("System"), min(max(map(cell_len, self.names)), _WIDEST_NAME, room))
 
     def render(self) -> RenderResult:
-        sheet = self.sheet
-        yield text(sheet.title, "bold italic" if sheet.published else "bold")
-        if sheet.notes:
-            yield text("; ".join(sheet.notes), "yellow")
+        table = self.table
+        yield text(table.title, "bold italic" if table.published else "bold")
+        if table.notes:
+            yield text("; ".join(table.notes), "yellow")
         for fields in self._parts():
             yield from self._heading(fields)
-            for number in range(len(sheet.rows)):
+            for number in range(len(table.rows)):
                 yield from self._row(number, fields)
             yield Segment.line()
         footnotes = [f"[{number}] {note}" for note, number in self.footnotes.items()]
-        footnotes += [f"({sheet.doubt_mark(doubt)}) {doubt}" for doubt in sheet.doubts]
-        footnotes += dict.fromkeys(column.basis.signature for column in sheet.columns if column.basis)
+        footnotes += [f"({table.doubt_mark(doubt)}) {doubt}" for doubt in table.doubts]
+        footnotes += dict.fromkeys(column.basis.signature for column in table.columns if column.basis)
         yield from (text(line, "dim") for line in footnotes)
         yield Segment.line()
 
@@ -121,7 +121,7 @@ class _Layout:
     def _row(self, number: int, fields: list[_Field]) -> RenderResult:
         name, style = (
             self.names[number],
-            _MARKED if self.marked and self.marked & self.sheet.rows[number].paths else None,
+            _MARKED if self.marked and self.marked & self.table.rows[number].paths else None,
         )
         if not any(cells := [each.cells[number] for each in fields]):
             return
@@ -146,9 +146,9 @@ class _Layout:
     def _scores(self, column: Column, group_size: int) -> _Field:
         def score(cell: Cell) -> str:
             margin = "" if cell.margin is None else f" ±{cell.margin:.2f}"
-            return f"{cell.score:.2f}{margin}{'*' if cell.leads else self.sheet.doubt_mark(cell.doubt) or ' '}"
+            return f"{cell.score:.2f}{margin}{'*' if cell.leads else self.table.doubt_mark(cell.doubt) or ' '}"
 
-        cells = [row.cells.get(column) for row in self.sheet.rows]
+        cells = [row.cells.get(column) for row in self.table.rows]
         headings = [f"{plain(column.title)} ", column.size and column.size + " " * column.official]
         spreads = [
             f"sd {each.spread:.2f} of {len(each.runs)} " if each and each.spread is not None else "" for each in cells

@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from harness.core import HarnessError, fingerprint, one_line
-from harness.files import replacing
-from harness.languages import as_plain
-from harness.records import Run, best_candidate
-from harness_leaderboard.details import equivalence_of
-from harness_leaderboard.errors import Breakdown
+from harness.core import HarnessError, fingerprint
+from harness.languages.forms import as_plain
+from harness.runs.records import Run, best_candidate
+from harness.support.files import replacing
+from harness.support.text import one_line
+from harness_leaderboard.reports.details import equivalence_of
+from harness_leaderboard.reports.errors import Breakdown
 
 _VERSION = 2
 """Of what is written here. A site's data of another version is made again."""

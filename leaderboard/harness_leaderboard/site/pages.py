@@ -11,13 +11,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from harness.core import HarnessError, fingerprint
-from harness.parallel import in_parallel
-from harness.records import Run
-from harness.terminal import log, plain, progress
-from harness_leaderboard.attention import Attention, picture
-from harness_leaderboard.details import facts
-from harness_leaderboard.figures import save_figure
-from harness_leaderboard.sheets import LEGEND, Sheet
+from harness.runs.records import Run
+from harness.support.parallel import in_parallel
+from harness.support.terminal import log, plain, progress
+from harness_leaderboard.ranking.tables import LEGEND, ScoreTable
+from harness_leaderboard.reports.attention import Attention, picture
+from harness_leaderboard.reports.details import facts
+from harness_leaderboard.reports.figures import save_figure
 from harness_leaderboard.site import plots
 from harness_leaderboard.site.examples import Digest, digest
 
@@ -25,15 +25,15 @@ _MARKER = ".harness-site"
 _PICTURED_TOGETHER = 2
 
 
-def write_site(sheets: Sequence[Sheet], folder: Path) -> Path:
+def write_site(tables: Sequence[ScoreTable], folder: Path) -> Path:
     """A later call rereads only the runs that have changed, and removes the pages of those that are gone."""
     if not (folder / _MARKER).exists() and folder.exists() and any(folder.iterdir()):
         raise HarnessError(f"{folder} holds other files. Give a new or empty folder for the site.")
-    if all(sheet.published for sheet in sheets) and any(folder.glob("run-*.html")):
+    if all(table.published for table in tables) and any(folder.glob("run-*.html")):
         raise HarnessError(f"There are no runs to show, so the site in {folder} stays as it is. Check --runs-dir.")
     (data := folder / "data").mkdir(parents=True, exist_ok=True)
     (folder / _MARKER).touch()
-    cells = (cell for sheet in sheets for row in sheet.rows for cell in row.cells.values())
+    cells = (cell for table in tables for row in table.rows for cell in row.cells.values())
     runs = list({run.path: run for cell in cells for run in cell.runs}.values())
     digests = _digests(runs, data)
     tasks = defaultdict(list)
@@ -57,7 +57,7 @@ def write_site(sheets: Sequence[Sheet], folder: Path) -> Path:
         written.add(folder / name)
         (folder / name).write_text(templates.get_template(template).render(values), encoding="utf-8")
 
-    write("index.html", "index.html", sheets=sheets, legend=LEGEND.format(leading="One in bold"))
+    write("index.html", "index.html", tables=tables, legend=LEGEND.format(leading="One in bold"))
     write("errors.html", "errors.html", tasks=tasks)
     write("attention.html", "attention.html", figures=figures)
     for run in runs:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from matplotlib.ticker import MaxNLocator
 
-from harness_leaderboard.sheets import Cell, Column, Sheet
-from harness_leaderboard.summary_errors import CATEGORIES
+from harness_leaderboard.ranking.tables import Cell, Column, ScoreTable
+from harness_leaderboard.reports.summary_errors import CATEGORIES
 
 _COLORS = {"success": "#4c9f70", "failure": "#e3a92b", "timeout": "#6b7280", "exact": "#4c9f70", "other": "#cfd5de"}
 _COLORS |= {"equivalent": "#4c9f70"}
@@ -36,8 +36,8 @@ class Chart:
     y: Axis
 
 
-def with_intervals(sheet: Sheet, column: Column) -> list[tuple[str, Cell]]:
-    cells = [(row.system, cell) for row in sheet.rows if (cell := row.cells.get(column)) and cell.interval]
+def with_intervals(table: ScoreTable, column: Column) -> list[tuple[str, Cell]]:
+    cells = [(row.system, cell) for row in table.rows if (cell := row.cells.get(column)) and cell.interval]
     return sorted(cells, key=lambda each: -each[1].score)
 
 

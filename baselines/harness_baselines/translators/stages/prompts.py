@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from harness.core import language_title
-from harness_baselines.recipes import ENGLISH
-from harness_baselines.training.pieces import Vocabulary
+from harness.languages import language_title
+from harness_baselines.backbones.vocabulary import Vocabulary
+from harness_baselines.translators.recipes import ENGLISH
 
 
 class TranslationPrompts:

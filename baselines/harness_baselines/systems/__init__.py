@@ -1,1 +1,0 @@
-"""One short stage graph for each system."""

@@ -1,0 +1,1 @@
+"""Measurements that anyone can repeat: speed beside the stock tools, and small reproductions."""

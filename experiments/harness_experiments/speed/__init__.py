@@ -1,0 +1,1 @@
+"""The speed benchmarks. Run them with `python -m harness_experiments.speed`."""

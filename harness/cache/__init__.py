@@ -1,0 +1,1 @@
+"""Work that is done once: stages in folders, and small results as JSON."""

@@ -1,1 +1,0 @@
-"""Runs candidates against test scripts, in a sandbox."""

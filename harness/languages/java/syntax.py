@@ -1,0 +1,104 @@
+"""Java's tokens, the functions that a test can call, and how a candidate is made callable."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from harness.languages import braces, trees
+from harness.languages.entry import SECRET, Callee, entry_function
+from harness.languages.functions import functions_of
+from harness.languages.java import LANGUAGE
+from harness.languages.parameters import Parameter, TypeWords
+from harness.languages.trees import elements, field
+
+CODE_START = braces.code_start(r"(?:import|package) [\w.* ]+;|(?:public|private|protected|static|final|class) |@\w")
+detokenize = braces.detokenize
+without_closing_prose = braces.without_closing_prose
+
+
+_HEADER = re.compile(r"(?:^|(?<=;))[ \t]*+(?:(import\s[\w\s.*]{1,200};)|package\s[\w\s.]{1,200};)", re.MULTILINE)
+_CANDIDATE = f"Candidate_{SECRET}"
+_TYPES = TypeWords(
+    bases={
+        "bool": "boolean Boolean bool",
+        "char": "char Character",
+        "string": "String StringBuffer StringBuilder",
+        "float": "float double Float Double",
+        "int": "int long short Integer Long",
+    },
+    sequences=("Vector", "List", "ArrayList", "LinkedList"),
+    modifiers=("final",),
+)
+_DEEPEST_CLASS = 4
+
+
+def tokenize(code: str) -> str:
+    return " ".join(regroup(braces.lex(code)))
+
+
+def regroup(tokens: list[str]) -> list[str]:
+    """As in the released functions, a right shift is written as separate tokens."""
+    return [part for token in tokens for part in (token if token in (">>", ">>>") else [token])]
+
+
+def callees(code: str) -> list[Callee]:
+    return list(callees_in(trees.parse("java", _wrapped(code)).root_node))
+
+
+def callees_in(root: Node) -> Iterator[Callee]:
+    for function in functions_of("java", root):
+        node, reachable = function.node, function.is_member and len(function.scopes) <= _DEEPEST_CLASS
+        if reachable and node.type == "method_declaration" and function.name != "main":
+            parameters = list(map(_parameter, elements(node.child_by_field_name("parameters"))))
+            yield Callee(function, parameters, range(len(parameters), len(parameters) + 1), is_static(node))
+
+
+def _parameter(node: Node) -> Parameter:
+    """`int a[]` and `int [] a` are both declared as `int[]`."""
+    return _TYPES.parameter(trees.text(node), "".join((field(node, "type") + field(node, "dimensions")).split()))
+
+
+def is_static(node: Node) -> bool:
+    return any(word.type == "static" for child in node.children if child.type == "modifiers" for word in child.children)
+
+
+def _wrapped(code: str) -> str:
+    return f"class {_CANDIDATE} {{ {_HEADER.sub('', code)}\n}}"
+
+
+class Placed(NamedTuple):
+    imports: str
+    declaration: str
+    call: str
+    entry: Callee | None
+
+
+def place(code: str, names: Collection[str], arguments: int) -> Placed:
+    """The candidate becomes a nested class, so its functions keep their names and clash with none of the test's."""
+    imports, source = "".join(_HEADER.findall(code)), _wrapped(code)
+    root = trees.parse("java", source).root_node
+    functions = list(callees_in(root))
+    entry = entry_function(functions, names, arguments)
+    if entry is None or not entry.owners:
+        return Placed(imports, source, f"new {_CANDIDATE}().{braces.first_call(braces.lex(code))}", None)
+
+    members = elements(root.children[0].child_by_field_name("body"))
+    bare = entry.owners == (_CANDIDATE,)
+    # Bare code that mixes static and other members, or has a class for its entry, gets `static` where it lacks it.
+    mixed = bare and any(function.static for function in functions if function.owners == entry.owners)
+    kinds = (
+        (*LANGUAGE.scope_nodes, "method_declaration", "field_declaration")
+        if mixed
+        else ()
+        if bare
+        else LANGUAGE.scope_nodes
+    )
+    mains = [node for node in trees.descendants(root, "method_declaration") if field(node, "name") == "main"]
+    lacking = [node for node in members if node.type in kinds and not is_static(node) and node not in mains]
+    edits = [(node.start_byte, node.start_byte, "static ") for node in lacking]
+    edits += [(node.start_byte, node.end_byte, "") for node in mains if not root.has_error]
+    owner = ".".join(entry.owners)
+    call = f"{owner}.{entry.name}" if entry.static else f"new {owner}().{entry.name}"
+    return Placed(imports, trees.edited(source, edits), call, entry)

@@ -1,0 +1,106 @@
+"""What the harness knows about a programming language, and the modules that its folder may have."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+if TYPE_CHECKING:
+    from harness.languages.entry import Callee
+    from harness.languages.errors import Rule
+    from harness.sandbox.toolchain import Toolchain
+
+
+class Syntax(Protocol):
+    """A language's `syntax.py`, which makes it a source and a target of translation."""
+
+    CODE_START: re.Pattern[str]
+    """Matches a line that begins code rather than prose."""
+
+    def tokenize(self, code: str) -> str:
+        """Returns the code in TransCoder's one-line format."""
+
+    def regroup(self, tokens: list[str]) -> list[str]:
+        """Splits tokens as TransCoder's functions do, where the language leaves a choice."""
+
+    def detokenize(self, line: str) -> str: ...
+
+    def without_closing_prose(self, text: str) -> str: ...
+
+    def callees(self, code: str) -> list["Callee"]:
+        """Returns the functions of a candidate that a test could call."""
+
+
+class Driver(Protocol):
+    """A language's `driver.py`, which calls a function on inputs that belong to no language."""
+
+    REPEATS: int
+    """How often a source is called on each input, to find results that depend on stray memory."""
+
+    def program(
+        self, code: str, names: Collection[str], inputs: Sequence[Sequence[Any]], checked: bool, prelude: str = ""
+    ) -> str:
+        """Returns a program that reports each call. With `checked`, a call faults on overflow or too many steps."""
+
+    def variants(self, code: str) -> list[str]:
+        """Returns rewritings that change only what another language need not share, such as a hash table's order."""
+
+
+@dataclass(frozen=True)
+class Language:
+    """The facts that need no import. The modules beside a language's record are loaded on first use."""
+
+    name: str
+    """Also of its folder and, after `tree_sitter_`, of its grammar's package."""
+    title: str
+    suffixes: tuple[str, ...]
+    fences: tuple[str, ...]
+    """How a Markdown code block names it."""
+    function_nodes: tuple[str, ...]
+    """The grammar's node types that define a function."""
+    anonymous_function_nodes: tuple[str, ...] = ()
+    """Those that may take their name from what they are assigned to."""
+    scope_nodes: tuple[str, ...] = ()
+    """Classes and namespaces."""
+    wrapper_nodes: tuple[str, ...] = ()
+    """What may stand around a definition, such as its decorators."""
+    grammar_function: str = "language"
+    frames: tuple[str, ...] = ()
+    """What a bare function may need around it in order to parse, as format strings."""
+    telltale: str | None = None
+    """A pattern that is common in this language's functions, and rare in the others'."""
+    ignored_modifier: str | None = None
+    """A first token that BLEU and exact match leave out, as the papers' scripts do."""
+    typed: bool = True
+    """Whether parameters declare their types."""
+    indented: bool = False
+    """Whether indentation makes its blocks."""
+    has_docstrings: bool = False
+    has_directives: bool = False
+    """Whether a line that starts with # is code that must keep its line."""
+    has_tuple_assignment: bool = False
+
+    def has(self, module: str) -> bool:
+        return Path(__file__).with_name(self.name).joinpath(f"{module}.py").exists()
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        return self._module("syntax")
+
+    @cached_property
+    def toolchain(self) -> type["Toolchain"]:
+        return self._module("toolchain").TOOLCHAIN
+
+    @cached_property
+    def error_rules(self) -> Sequence["Rule"]:
+        return self._module("errors").RULES
+
+    @cached_property
+    def driver(self) -> Driver:
+        return self._module("driver")
+
+    def _module(self, name: str) -> Any:
+        return import_module(f"{__package__}.{self.name}.{name}")

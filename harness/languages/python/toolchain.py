@@ -1,0 +1,112 @@
+"""Python candidates run in forks of a worker that has already made the customary imports."""
+
+import builtins
+import linecache
+import math
+import os
+import random
+import sys
+import sysconfig
+import traceback
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, partial
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from harness.sandbox.limits import Limits
+from harness.sandbox.process import Policy, Process, ProcessResult
+from harness.sandbox.syscalls import SOCKET_PAIR
+from harness.sandbox.toolchain import Artifact, policy
+
+_IMPORTS = """
+import numpy as np
+import collections, heapq, itertools, math, random, sys
+from math import *
+from collections import *
+"""
+_FILE = "candidate.py"
+
+
+class Python:
+    proof = """print(_load("def f(): return np.str_('proved')", "f", globals())())"""
+
+    def __init__(self, limits: Limits, sandboxed: bool) -> None:
+        self.version = f"Python {sys.version.split()[0]}, numpy {version('numpy')}"
+        spec = find_spec("numpy")
+        numpy = Path(spec.origin).parent if spec and spec.origin else Path(os.devnull)
+        library = Path(sysconfig.get_path("stdlib"))
+        # asyncio makes a socket pair.
+        self.policy = policy(
+            [library, library.parent, numpy, numpy.with_suffix(".libs")], SOCKET_PAIR, limits, sandboxed
+        )
+
+    def prepare(self, cache_dir: Path) -> None:
+        """There is nothing to build."""
+
+    def build(self, program: str) -> "_Script":
+        """A syntax error is found when the program runs, and counts as a runtime error."""
+        return _Script(program, self.policy)
+
+
+@dataclass
+class _Script(Artifact):
+    program: str
+    policy: Policy
+
+    def run(self, stdin: bytes, seconds: float, extend: Callable[[], float] | None) -> ProcessResult:
+        with Process(partial(_run, self.program, _customary_names()), self.policy, stdin=stdin) as process:
+            return process.watch(seconds, extend)
+
+
+TOOLCHAIN = Python
+
+
+@cache
+def _customary_names() -> dict[str, Any]:
+    """What the published evaluator imports, less `math.pow`, which would hide the built-in."""
+    names: dict[str, Any] = {}
+    exec(_IMPORTS, names)
+    return {name: value for name, value in names.items() if not hasattr(builtins, name) and name[0] != "_"}
+
+
+def _run(program: str, names: dict[str, Any]) -> None:
+    """Runs in the sandbox."""
+    sys.stdin, sys.stdout = os.fdopen(0, closefd=False), os.fdopen(1, "w", errors="replace", closefd=False)
+    sys.setrecursionlimit(1000 + len(list(traceback.walk_stack(sys._getframe()))))
+    output = sys.stdout
+    random.seed(0)
+    write = partial(os.write, os.dup(1))
+    # The script keeps the built-ins and the output as they are now, whatever the candidate rebinds.
+    script = {"__name__": "__main__", "__builtins__": dict(vars(builtins)), "_load": _load, **names}
+    script["_report"] = lambda line: write(f"{line}\n".encode())
+    try:
+        exec(compile(program, "test.py", "exec"), script)
+    except BaseException as error:
+        trace = traceback.TracebackException.from_exception(error, limit=-6)
+        trace.stack[:] = [frame for frame in trace.stack if frame.filename == _FILE]
+        os.write(2, "".join(["\n", *trace.format(chain=False)]).encode(errors="replace"))
+    with suppress(OSError, ValueError):
+        output.flush()
+
+
+def _load(code: str, entry: str, script: dict[str, Any]) -> Callable[..., Any]:
+    """Returns the candidate's entry function, from a module of its own that has the public names of `script`."""
+    module = sys.modules["candidate"] = ModuleType("candidate")
+    vars(module).update({name: value for name, value in script.items() if not name.startswith("_")})
+    linecache.cache[_FILE] = len(code), None, code.splitlines(keepends=True), _FILE
+    exec(compile(code, _FILE, "exec"), vars(module))
+    function = eval(entry, vars(module))
+    return lambda *arguments: _genuine(function(*arguments))
+
+
+def _genuine(result: Any) -> Any:
+    """A result that decides its own comparison becomes NaN, which equals nothing."""
+    rigged = any(isinstance(getattr(type(result), name, None), FunctionType) for name in ("__eq__", "__abs__"))
+    return math.nan if rigged and type(result) not in (Fraction, Counter) else result

@@ -1,0 +1,24 @@
+"""What one candidate may use."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 3
+    """CPU time that every candidate gets."""
+    reference_factor: float = 20
+    """One that reaches it may go on, to this many times what the script takes with its own reference."""
+    most_seconds: float = 30
+    wall_factor: float = 10
+    """Wall time, as a multiple of the CPU limit. It only stops candidates that sleep."""
+    compile_seconds: float = 60
+    memory: int = 1536 * 2**20
+    file_size: int = 16 * 2**20
+    """Of each file and each output stream. The scratch folder may hold four times as much."""
+    files: int = 256
+    threads: int = 64
+    kept_output: int = 16_384
+    """Of each stream's start and end together."""
+    checked: bool = False
+    """Whether programs are built to stop at undefined behaviour."""

@@ -1,0 +1,1 @@
+"""Many runs as dependent jobs, on this machine or on Slurm."""

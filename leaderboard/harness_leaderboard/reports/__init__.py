@@ -1,0 +1,1 @@
+"""What is shown of single runs: errors, comparisons, attention and examples."""

@@ -1,0 +1,59 @@
+"""An audit of the benchmark, for the terminal."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from rich.console import Group
+
+from harness_leaderboard.reports.terminal import add_row, new_table, text
+
+if TYPE_CHECKING:
+    from harness.judging.audit import Audit
+
+_NAMED = 3
+
+
+def render_audit(audit: "Audit") -> Group:
+    faults = {
+        "their own reference fails": audit.failing_own_reference,
+        "the released reference fails": audit.failing_released_reference,
+        "a constant passes": audit.passed_by_a_constant,
+    }
+    categories = Counter(finding.category for finding in audit.disagreeing_references.values())
+    tables = {
+        "Scripts that": [(label, len(ids), audit.scripted) for label, ids in faults.items()],
+        "Functions that equivalence": [
+            ("covers", audit.covered, audit.functions),
+            ("covers among those with a script", audit.covered_and_scripted, audit.scripted),
+            *((f"  leaves out: {reason}", count, audit.functions) for reason, count in audit.uncovered.items()),
+        ],
+        "References that": [
+            ("disagree with their source", categories.total(), audit.covered),
+            *((f"  {category}", count, audit.covered) for category, count in categories.most_common()),
+        ],
+        "Mutants of sound references": [
+            ("caught by ca", audit.caught_by_ca, audit.mutants),
+            ("caught by equivalence", audit.caught_by_equivalence, audit.mutants),
+            (
+                "caught by equivalence, of those that ca misses",
+                audit.caught_only_by_equivalence,
+                audit.mutants - audit.caught_by_ca,
+            ),
+        ],
+    }
+    parts = []
+    for title, rows in tables.items():
+        parts.append(new_table(title, "Count", "Of", "%"))
+        for label, count, total in rows:
+            share = f"{100 * count / total:.1f}" if total else ""
+            add_row(parts[-1], [label, f"{count:,}", f"{total:,}", share], "dim" if label.startswith(" ") else None)
+    named = (
+        text(f"Scripts that {label}: {', '.join(ids[:_NAMED])}{', ...' * (len(ids) > _NAMED)}", "dim")
+        for label, ids in faults.items()
+        if ids
+    )
+    heading, hint = (
+        text(f"{audit.task} {audit.split}", "bold"),
+        text("--json lists every id, with counterexamples.", "dim"),
+    )
+    return Group(heading, *(each for part in parts for each in (part, "")), *named, hint)

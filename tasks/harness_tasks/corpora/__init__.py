@@ -1,0 +1,1 @@
+"""What systems learn from: imported corpora, and training splits with held-out functions removed."""
