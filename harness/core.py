@@ -211,7 +211,7 @@ class StageContext:
 
     @property
     def cache(self) -> Path:
-        """For what outlives one stage."""
+        """The cache's folder, for what outlives one stage."""
         return self.folder.parents[1]
 
 

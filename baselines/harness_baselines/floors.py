@@ -35,5 +35,5 @@ def from_name(template: str, source: str) -> str:
 
 
 def floors_of(task: Task) -> list[Callable[[Task, str], str]]:
-    """Those that need nothing but the sources."""
+    """Returns the floors that need nothing but the sources."""
     return [copy] if task.target else [constant, name]

@@ -13,7 +13,7 @@ class Index:
         self._examples = examples
 
     def nearest(self, source: str, count: int) -> list[Example]:
-        """Never the function itself. Of equally near ones, the first."""
+        """Returns the nearest examples, never the function itself. Of equally near ones, the first wins."""
         import numpy as np
 
         scores = self._bm25.get_scores(words(source) or ["?"])

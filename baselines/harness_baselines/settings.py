@@ -28,7 +28,7 @@ class Settings(BaseModel):
         return self.model_dump(mode="json", exclude=self.NO_EFFECT)
 
     def needs(self) -> dict[str, tuple[bool, str]]:
-        """For each setting that takes effect only beside another: whether it does now, and what it needs."""
+        """Maps each setting that takes effect only beside another to whether it does now, and what it needs."""
         return {}
 
     def spelled(self, key: str) -> str:

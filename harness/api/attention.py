@@ -22,7 +22,7 @@ def attention(
     runs_dir: Location = "runs",
     cache_dir: Location | None = None,
 ) -> list[Attention]:
-    """Each adapter's share of a fusion's attention, which is then kept with the run. `snippet` is a file of code."""
+    """Returns each adapter's share of a fusion's attention, and keeps it with the run. `snippet` is a code file."""
     from harness_leaderboard.reports.attention import picture
     from harness_leaderboard.reports.figures import picture_format, save_figure
 

@@ -24,7 +24,7 @@ def chosen_task(name: Location, split: str) -> tuple[Task, Benchmark]:
 
 
 def metric_names(names: Iterable[str] | None) -> tuple[str, ...]:
-    """One text is split at its commas, as on the command line."""
+    """Returns the names as a tuple. One text is split at its commas, as on the command line."""
     return tuple(filter(None, map(str.strip, names.split(",")))) if isinstance(names, str) else tuple(names or ())
 
 
@@ -54,7 +54,7 @@ def execution_options(cache_dir: Path, workers: int | None, sandbox: bool) -> Ex
 
 
 def score_floors(evaluation: Evaluation, runs_dir: Path) -> None:
-    """With the built-in metrics that execute nothing."""
+    """Scores the floors on the same examples, with the built-in metrics that execute nothing."""
     task, examples = evaluation.task, evaluation.split.as_stored().examples
     metrics = [metric for metric in evaluation.metrics if metric.name in METRICS and not metric.executes]
     for floor in floors_of(task) if metrics and examples[0].source else []:

@@ -6,5 +6,5 @@ from harness_leaderboard.reports.errors import Errors
 
 
 def errors(*runs: RunLike, subtypes: int = 5, runs_dir: Location = "runs") -> Errors:
-    """Each example's category, and the score by the source's length."""
+    """Returns each example's category, and the score by the source's length."""
     return Errors.of([find_run(run, runs_dir) for run in runs], subtypes)

@@ -17,7 +17,7 @@ EVALUATE_MODULE = str(Path(__file__).with_name("evaluate_module.py"))
 
 
 def evaluate_metric(name: str) -> Any:
-    """One of the harness's metrics, loaded by `evaluate` with no network."""
+    """Returns one of the harness's metrics, loaded by `evaluate` with no network."""
     import evaluate
 
     return evaluate.load(EVALUATE_MODULE, one_of(name, METRICS, "metric"))
@@ -32,7 +32,7 @@ def measure(
     data_dir: Location | None = None,
     cache_dir: Location | None = None,
 ) -> dict[str, float]:
-    """For a metric that executes, `references` are the functions' ids."""
+    """Returns a score and its parts. For a metric that executes, `references` are the functions' ids."""
     metric, cache = METRICS[one_of(name, METRICS, "metric")], cache_folder(cache_dir)
     if task is None and name != "smoothed_bleu":
         raise HarnessError(f"{name} needs the direction, such as task='java-to-python'.")

@@ -15,7 +15,7 @@ from harness_tasks.sources import Source
 
 
 def rescore(run: Run, metrics: Iterable[str] | None, execution: ExecutionOptions, source: Source) -> Run:
-    """By default with the metrics that it still waits for, or else with all of its task's."""
+    """Scores a stored run again: by default with the metrics that it waits for, or else with all of its task's."""
     rows = run.rows()
     task = TASKS.get(run.task) or Task(run.task, run.language, "", own_metrics(run.target), run.target)
     measures, external = chosen_metrics(task, metrics or run.pending)

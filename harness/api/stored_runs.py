@@ -13,5 +13,5 @@ def load_runs(runs_dir: Location = "runs") -> list[Run]:
 
 
 def find_run(run: RunLike, runs_dir: Location = "runs") -> Run:
-    """By its folder, its folder's name, or its system's name if only one run has that."""
+    """Finds a run by its folder, its folder's name, or its system's name if only one run has that."""
     return run if isinstance(run, Run) else records.find_run(str(run), as_path(runs_dir))

@@ -20,7 +20,7 @@ MOST_RUNS = 5000
 def requests_of(
     grid: Grid, seeds: Sequence[int], common: Mapping[str, Any], strict: Iterable[str]
 ) -> Iterator[tuple[str, Request]]:
-    """Each with a label. Some system must have each of the `strict` settings."""
+    """Yields each run's label and request. Some system must have each of the `strict` settings."""
     if not grid.systems or not grid.tasks:
         raise HarnessError(f"Give --system and --task, or one of these sweeps: {', '.join(SWEEPS)}.")
     entries = {system: find_system(system)[1] for system in grid.systems}
@@ -50,7 +50,9 @@ def requests_of(
                 for key, value in shown_settings(system, chosen).items()
                 if len(choices[system][key]) > 1
             ]
-            label = ", ".join([f"{shown_system(system)} on {task}", *varied, *[f"seed {seed}"] * (len(seeds) > 1)])
+            label = ", ".join(
+                [f"{shown_system(system)} on {task}", *varied, *([f"seed {seed}"] if len(seeds) > 1 else [])]
+            )
             try:
                 request.checked()
             except NoBackbone:  # It fails alone, when it is planned.

@@ -59,7 +59,7 @@ def build_once(folder: Path, build: Callable[[Path], None], on_wait: Callable[[]
 
 @contextmanager
 def _space_advice(folder: Path) -> Iterator[None]:
-    """Each library has an exception of its own for a full disk, but all quote the system."""
+    """Turns a full disk into advice. Each library has its own exception for that, but all quote the system."""
     try:
         yield
     except Exception as error:

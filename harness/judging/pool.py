@@ -78,7 +78,7 @@ class WorkerPool:
 
     @contextmanager
     def _threads(self) -> Iterator[ThreadPoolExecutor]:
-        """Each thread drives one worker, which starts when the thread first has something to run."""
+        """Opens a thread for each worker. A worker starts when its thread first has something to run."""
         workers = self.options.workers or max(1, min(cpu_count(), psutil.virtual_memory().total >> 31))
         threads = ThreadPoolExecutor(workers)
         self._closing = False

@@ -30,7 +30,7 @@ class Rule(NamedTuple):
 
 
 def messages(diagnostic: str, phase: Phase) -> list[str]:
-    """At run time only the last: earlier ones are exceptions that were handled, or the candidate's own output."""
+    """Returns a diagnostic's messages. At run time only the last counts: earlier ones were handled or printed."""
     found = [message[:300] for message in _MESSAGE.findall(diagnostic)]
     return found[-1:] if phase == "runtime" else found
 

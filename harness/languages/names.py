@@ -9,7 +9,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 
 
 def function_name(source: str) -> str:
-    """Empty for an anonymous function."""
+    """Returns the function's name, which is empty for an anonymous one."""
     head = source[:1000]
     declared, called = _DECLARED.search(head), _BEFORE_PARAMETERS.search(head)
     if declared and (not called or declared.start() <= called.start() or head.startswith(("@", "func"))):
@@ -18,5 +18,5 @@ def function_name(source: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """In lower case, with snake_case and camelCase taken apart."""
+    """Returns the words in lower case, with snake_case and camelCase taken apart."""
     return [word.lower() for word in _WORD.findall(text)]

@@ -24,7 +24,7 @@ def cut_literal(literal: str, protected: Sequence[str]) -> str:
     last = len(parts) - 1
     # A protected text acts on its neighbours as a word between spaces would.
     spaced = (
-        part if index % 2 else _space_out(" " * (index > 0) + part + " " * (index < last))
+        part if index % 2 else _space_out((" " if index > 0 else "") + part + (" " if index < last else ""))
         for index, part in enumerate(parts)
     )
     return " ".join(filter(None, " ".join(spaced).split(" ")))
@@ -53,7 +53,7 @@ def respace(line: str) -> str:
 
 
 def is_tokenized(code: str) -> bool:
-    """One line that has NEW_LINE tokens, or on which nearly all brackets and separators stand between spaces."""
+    """Whether it is one line with NEW_LINE tokens, or with nearly all brackets and separators between spaces."""
     line = f" {code.strip()} "
     if "\n" in line:
         return False
@@ -63,7 +63,7 @@ def is_tokenized(code: str) -> bool:
 
 
 def joined(tokens: Sequence[str]) -> str:
-    """One line of code, spaced much as a person would."""
+    """Returns one line of code, spaced much as a person would."""
     pieces = []
     for before, token in zip(["(", *tokens], tokens, strict=False):
         call = token in ("(", "[") and (before in (")", "]") or before.isidentifier()) and before not in _KEYWORDS

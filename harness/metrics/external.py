@@ -69,7 +69,7 @@ class ExternalMetric:
 
 
 def _number(value: Any, examples: int) -> float | None:
-    """One for each example counts as their mean."""
+    """Returns the value if it is a finite number, or the mean of a number for each example."""
     if isinstance(value, list) and len(value) == examples and all(isinstance(each, Real) for each in value):
         value = fmean(value)
     return float(value) if isinstance(value, Real) and math.isfinite(value) else None

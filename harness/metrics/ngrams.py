@@ -22,7 +22,7 @@ def overlap(guess: Sequence[Hashable], gold: Sequence[Hashable]) -> int:
 
 
 def ngram_matches(guess: Sequence[str], gold: Sequence[str]) -> list[int]:
-    """For orders 1 to 4."""
+    """Counts the matching n-grams of orders 1 to 4."""
     return [overlap(ngrams(guess, n), ngrams(gold, n)) for n in range(1, 5)]
 
 

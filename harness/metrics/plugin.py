@@ -17,7 +17,7 @@ class PluginMetric(Metric):
         self.name, self.signature, self._plugin = plugin.name, f"{plugin.name}|plug-in:{plugin.version}", plugin
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
-        """Against several references, the best value."""
+        """Calls the plug-in on each example. Against several references, the best value counts."""
         task, split, rows = submission.task, submission.split, []
         wants_source = "source" in self._plugin.parameters
 

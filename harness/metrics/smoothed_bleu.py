@@ -19,7 +19,7 @@ _TINY = sys.float_info.min
 
 
 def sentence_score(prediction: str, *references: str) -> float:
-    """From 0 to 1. As in the official evaluator, an empty prediction scores exp(-reference length).
+    """Returns a score from 0 to 1. As in the official evaluator, an empty prediction scores exp(-reference length).
 
     Also as there, an n-gram counts as often as in the reference that has it most, and the shortest sets the length.
     """

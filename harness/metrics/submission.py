@@ -67,7 +67,7 @@ class Submission:
 
     @cached_property
     def verdicts(self) -> dict[str, list[Verdict]]:
-        """For each example with tests, those of all its samples, or of its ranked ones up to the first success."""
+        """The verdicts by id: of all of an example's samples, or of its ranked candidates up to the first success."""
         tests, pool = self.split.tests, self.pool
         attempts = {
             example.id: [(example.id, code) for code in own] if self.sampled else [(example.id, *own)]
@@ -88,6 +88,6 @@ class Submission:
 
     @cached_property
     def findings(self) -> dict[str, "Finding"]:
-        """For each example that has inputs, how its best candidate compares with its source."""
+        """How each best candidate compares with its source, by id, for the examples that have inputs."""
         pairs = zip(self.split.examples, self.code, strict=True)
         return self.comparison.findings({example.id: "".join(candidates[:1]) for example, candidates in pairs})

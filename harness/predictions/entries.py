@@ -27,7 +27,7 @@ class Outputs(NamedTuple):
     notes: tuple[str, ...] = ()
     """How the file was read, where there was a choice."""
     language: str | None = None
-    """Of the summarization task that a tool names the file after."""
+    """The language of the summarization task that a tool names the file after."""
     sure_quotes: bool = True
     """Whether the entries' sources and references are certainly quotes of their examples."""
     from_folder: bool = False

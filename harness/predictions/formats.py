@@ -55,7 +55,7 @@ def read_outputs(
 
 
 def read_references(path: Path, columns: Mapping[str, str] | None = None, split: str = "test") -> References:
-    """From a file that has both, the references and never the predictions."""
+    """Reads references. From a file that has predictions too, it never takes those."""
     chosen = Columns({field: name for field, name in (columns or {}).items() if field.lower() in ("id", "reference")})
     outputs, examples, others = _Reader(chosen, split, as_references=True).read(path), {}, {}
     quotes = any(each.reference or each.row is not None for each in outputs.entries)
@@ -183,7 +183,7 @@ def _with_lists(row: dict[str, str]) -> dict[str, Any]:
 
 
 def _python_values(filled: Sequence[tuple[int, str]], path: Path) -> Iterator[tuple[str, Any]]:
-    """As `print` writes dictionaries, lists and bytes."""
+    """Reads lines as `print` writes dictionaries, lists and bytes."""
     for number, line in filled:
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -199,7 +199,7 @@ def _python_values(filled: Sequence[tuple[int, str]], path: Path) -> Iterator[tu
 
 
 def read_ids(path: Path) -> list[str]:
-    """One a line, or a table's first column."""
+    """Reads ids that are one a line, or a table's first column."""
     text = (re.split(r"[\t|]", line)[0].strip() for line in limited_lines(path, LARGEST_FILE))
     ids = [row_id(id) for id in text if id]
     if not (ids := ids[1:] if "".join(ids[:1]).lower() in ("id", "ids") else ids):

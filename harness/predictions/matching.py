@@ -59,7 +59,7 @@ def _gist(text: str) -> str:
 
 
 def misplaced(texts: Sequence[str], examples: Sequence[Example], of_code: bool) -> tuple[int, int] | None:
-    """If many predictions plainly resemble other examples and not their own: one such row, and the row it resembles."""
+    """Returns a row and the other row that it resembles, if many predictions plainly belong to other examples."""
     rows = sampled(range(len(texts)))
     said = {row: _terms(texts[row]) for row in rows}
     if len(texts) < _FEWEST_ROWS or _are_mostly_their_own(said, examples):

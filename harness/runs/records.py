@@ -105,7 +105,7 @@ class Run(BaseModel):
                 self.backbone_stage, self.model_stage = self.stages[0].key, self.stages[-2].key
 
     def hide_keys(self) -> None:
-        """Also of a run that was stored with them."""
+        """Hides the keys in the name, settings and notes, also of a run that was stored with them."""
         shown = shown_settings(self.system, self.settings)
         for name in (name for name, value in shown.items() if value != self.settings[name]):
             self.notes = [f"{name}={shown[name]}" if note.startswith(f"{name}=") else note for note in self.notes]
@@ -121,7 +121,7 @@ class Run(BaseModel):
         return read_model(cls, path / "run.json", FORMAT)
 
     def rows(self) -> list[dict[str, Any]]:
-        """Each example's id, source, reference, prediction and statistics."""
+        """Reads each example's id, source, reference, prediction and statistics."""
         with self._reading("examples.jsonl") as path:
             rows = [json.loads(line) for line in read_lines(path)]
             if len(rows) != self.examples or not all(row.keys() >= _ROW_FIELDS for row in rows):
@@ -129,7 +129,7 @@ class Run(BaseModel):
             return rows
 
     def resamples(self) -> dict[str, "np.ndarray"]:
-        """Each metric's score on each resample of the examples."""
+        """Reads each metric's score on each resample of the examples."""
         import numpy as np
 
         from harness.metrics.bootstrap import RESAMPLES
@@ -139,7 +139,7 @@ class Run(BaseModel):
             return {name: np.frombuffer(b64decode(text), "<f4").reshape(RESAMPLES) for name, text in stored.items()}
 
     def curves(self) -> dict[str, Any]:
-        """For each trained stage, its `train` and `valid` points."""
+        """Reads each trained stage's `train` and `valid` points."""
         with self._reading("curves.json") as path:
             return dict(json.loads(path.read_bytes())) if path.exists() else {}
 
@@ -179,7 +179,7 @@ def best_candidate(row: Mapping[str, Any]) -> str:
 
 
 def find_run(name: str, runs_dir: Path) -> Run:
-    """By its folder, its folder's name in `runs_dir`, or its system's name if only one run has that."""
+    """Finds a run by its folder, its folder's name in `runs_dir`, or its system's name if only one run has that."""
     for path in (Path(name), runs_dir / name):
         if (path / "run.json").is_file():
             return Run.load(path)

@@ -78,7 +78,7 @@ class Evaluation:
     def _rows(
         self, run: Run, submission: Submission, details: Sequence[Mapping[str, Any]]
     ) -> dict[str, dict[str, Any]]:
-        """If these predictions were scored before, with other metrics, those results are kept."""
+        """Returns the rows by id. If these predictions were scored before, those results are kept."""
         rows: dict[str, dict[str, Any]] = {
             example.id: {
                 **self.split.stored(example)._asdict(),

@@ -15,10 +15,10 @@ class Limits:
     compile_seconds: float = 60
     memory: int = 1536 * 2**20
     file_size: int = 16 * 2**20
-    """Of each file and each output stream. The scratch folder may hold four times as much."""
+    """The most bytes of each file and each output stream. The scratch folder may hold four times as much."""
     files: int = 256
     threads: int = 64
     kept_output: int = 16_384
-    """Of each stream's start and end together."""
+    """The bytes that are kept of each stream's start and end together."""
     checked: bool = False
     """Whether programs are built to stop at undefined behaviour."""

@@ -34,7 +34,7 @@ def mark(secret: str) -> str:
 
 
 def shown_system(name: str) -> str:
-    """Only a command line can hold a key."""
+    """Returns a system's name without keys. Only a command line can hold one."""
     prefix, _, line = name.partition(":")
     return f"command:{shown_command(line)}" if prefix == "command" and line else name
 
@@ -54,7 +54,7 @@ def shown_settings(system: str, settings: Mapping[str, Any], hide: Hide = mark) 
 
 
 def shown_address(address: str, hide: Hide = mark) -> str:
-    """Without a user, a query, or any but the usual parts of its path."""
+    """Returns the address without a user, a query, or any but the usual parts of its path."""
     scheme, slashes, rest = address.partition("://")
     place, asking, query = rest.partition("?")
     authority, *segments = place.split("/")
@@ -64,7 +64,7 @@ def shown_address(address: str, hide: Hide = mark) -> str:
 
 
 def shown_command(line: str, hide: Hide = mark) -> str:
-    """Without the values of environment variables and of options named like a key, or anything that looks like one."""
+    """Hides the values of environment variables and of options named like a key, and whatever looks like one."""
     try:
         words = shlex.split(line)
     except ValueError:

@@ -58,13 +58,13 @@ def row_id(value: object) -> str:
 
 
 def first_text(row: Mapping[str, Any], names: Collection[str]) -> str:
-    """From the first of these columns that is filled. A list is tokens."""
+    """Returns the text of the first of these columns that is filled. A list is tokens."""
     value = next((row[name] for name in names if row.get(name)), None)
     return " ".join(map(str, value)) if isinstance(value, list) else value if isinstance(value, str) else ""
 
 
 def reference_texts(row: Mapping[str, Any], names: Collection[str]) -> list[str]:
-    """As `first_text`, but a list of texts with spaces in them, or of lists of tokens, is several references."""
+    """Returns the references. A list of texts with spaces in them, or of lists of tokens, is several."""
     name = next((name for name in names if row.get(name)), None)
     if name is None:
         return []
@@ -77,7 +77,7 @@ def reference_texts(row: Mapping[str, Any], names: Collection[str]) -> list[str]
 
 
 def parquet_rows(path: Path, most: int) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each row after its place, of a file that unpacks to at most `most` bytes."""
+    """Yields each row's place and content, for a file that unpacks to at most `most` bytes."""
     import pyarrow
     from pyarrow.parquet import ParquetFile
 
@@ -96,7 +96,7 @@ def parquet_rows(path: Path, most: int) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def columns_of(value: Any) -> dict[str, Any]:
-    """Empty if the value is no JSON object."""
+    """Returns a JSON object with its names in lower case, and an empty one for any other value."""
     return {str(key).strip().lower(): each for key, each in value.items()} if isinstance(value, dict) else {}
 
 
@@ -121,7 +121,7 @@ def json_rows(lines: Sequence[str], path: Path) -> Iterator[tuple[str, Any]]:
 
 
 def json_value(text: str, path: Path, line: int | None = None, **options: Any) -> Any:
-    """Of one line of the file or, without a line's number, of all of it."""
+    """Parses one line of the file or, without a line's number, all of it."""
     try:
         value = json.loads(text, **options)
         if text.count("[") + text.count("{") <= DEEPEST_JSON or _depth(value) <= DEEPEST_JSON:
@@ -168,7 +168,7 @@ def csv_header(lines: Sequence[str], *needed: Collection[str]) -> Header | None:
 def csv_rows(
     lines: Sequence[str], header: Header, path: Path, used: Collection[str]
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row that is not empty, after the place where it starts. No `used` column may be there twice."""
+    """Yields the place and content of each row that is not empty. No `used` column may be there twice."""
     if repeated := [name for name in used if header.columns.count(name) > 1]:
         raise HarnessError(f"{path}, line {header.line}: the column {repeated[0]!r} is repeated. Keep one.")
     csv.field_size_limit(LONGEST_LINE)

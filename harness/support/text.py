@@ -10,12 +10,12 @@ from harness.core import HarnessError
 
 
 def one_line(message: object) -> str:
-    """For quoting a library's or a program's message in one of ours."""
+    """Returns a library's or a program's message as one line, to be quoted in one of ours."""
     return " ".join(str(message).split())
 
 
 def canonical(text: str) -> str:
-    """One form for all texts that Unicode calls equal, such as é as one character or as two."""
+    """Returns one form for all texts that Unicode calls equal, such as é as one character or as two."""
     return text if text.isascii() else unicodedata.normalize("NFC", text)
 
 

@@ -64,7 +64,9 @@ def _options(defaults: Mapping[str, str], changes: Mapping[str, Any]) -> dict[st
         if not re.fullmatch(r"[a-z][a-z-]+", key) or not value.isprintable():
             raise HarnessError(f"{key}={value} is not one of sbatch's long options.")
         if key in _COUNTS and not value.isdecimal():
-            raise HarnessError(f"The job option {key} must be a whole number{' of minutes' * (key == 'time')}.")
+            raise HarnessError(
+                f"The job option {key} must be a whole number{(' of minutes' if key == 'time' else '')}."
+            )
     counts = {key.replace("-", "_"): int(options.pop(key)) for key in _COUNTS if key in options}
     return counts | {"additional_parameters": options | {"kill-on-invalid-dep": "yes"}}
 

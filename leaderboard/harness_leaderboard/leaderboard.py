@@ -33,7 +33,7 @@ class Leaderboard:
         published: bool | None,
         holding: Sequence[Run] | None,
     ) -> "Leaderboard":
-        """By default, published numbers follow for the tasks that have a run on the official test split."""
+        """Ranks the runs. By default, published numbers follow for tasks that have a run on the official test split."""
         names = {run.path: run.task for run in runs}
         same = by_examples([*runs, *floors])
         runs, floors = same[: len(runs)], same[len(runs) :]
@@ -50,7 +50,7 @@ class Leaderboard:
         return cls(tables, [run.path for run in holding or []])
 
     def records(self) -> list[dict[str, Any]]:
-        """One for each score, with the fields of the JSON and CSV formats."""
+        """Returns a record for each score, with the fields of the JSON and CSV formats."""
         return records(self.tables)
 
     def format(self, name: str = "table") -> str:

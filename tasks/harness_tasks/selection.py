@@ -83,7 +83,7 @@ class Selection:
 
 
 def only(split: Split, ids: Sequence[str | None], how: str) -> Split:
-    """In the split's own order, so that two runs on the same examples are paired."""
+    """Returns the part with these ids in the split's own order, so that two runs on it are paired."""
     wanted = set(ids)
     examples = [example for example in split.examples if example.id in wanted]
     return split.part(examples, f"{len(examples):,} of {len(split.examples):,} examples, {how}")

@@ -149,7 +149,7 @@ class Folder:
 
 
 def _rows(file: Path) -> Iterator[tuple[str, Any]]:
-    """Each row after its place: a line of JSON, or a row of Parquet."""
+    """Yields each row's place and content: a line of JSON, or a row of Parquet."""
     if file.suffix == ".parquet":
         return parquet_rows(file, LARGEST_DATA)
     lines = enumerate(limited_lines(file, LARGEST_DATA), 1)

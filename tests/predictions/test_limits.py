@@ -78,7 +78,7 @@ def test_long_lines_take_linear_time(start):
 def test_a_summary_is_looked_for_in_linear_time():
     Path("lua.jsonl").write_text(json.dumps({"code": "b " + "a " * 100_000, "summary": "a " * 50_000 + "b"}))
     began = time.process_time()
-    assert not find_task("lua.jsonl").notes
+    assert not find_task("lua.jsonl")[1].notes
     assert time.process_time() - began < 3
 
 

@@ -39,17 +39,8 @@ def test_the_plan_has_each_shared_stage_once(sample_dir, command):
 
 def test_one_failure_stops_nothing_else_and_the_same_command_resumes(sample_dir, command):
     Path("mine.py").write_text(PLUGIN)
-    line = [
-        "sweep",
-        "--system",
-        "mine.py:fragile,name",
-        "--task",
-        "ruby-summ",
-        "--set",
-        "words=1,2,3,4",
-        "--limit",
-        "5",
-    ]
+    line = ["sweep", "--system", "mine.py:fragile,name", "--task", "ruby-summ", "--set", "words=1,2,3,4"]
+    line += ["--limit", "5", "--reuse"]
     line += ["--data-dir", sample_dir]
     first = command(*line, "--system", "prophetnet-code")
     assert first.returncode == 1

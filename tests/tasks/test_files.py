@@ -33,7 +33,7 @@ def write(files):
 )
 def test_a_tasks_ids_are_read_as_those_of_predictions_are(name, content):
     write({name: content})
-    assert find_task(name).examples == {"test": [("7", "f", "s")]}
+    assert find_task(name)[1].examples == {"test": [("7", "f", "s")]}
 
 
 @pytest.mark.parametrize(

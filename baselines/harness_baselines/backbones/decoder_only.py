@@ -14,7 +14,7 @@ from harness_baselines.modeling.causal import CausalLM
 
 
 def fetch(folder: Path, name: str, revision: str | None) -> None:
-    """In the checkpoint's own precision, as its weights never change."""
+    """Stores the model in the checkpoint's own precision, as its weights never change."""
     _save(folder, *stock.download_whole(AutoModelForCausalLM, name, revision, dtype="auto"))
 
 
@@ -32,7 +32,7 @@ def load(folder: Path, dropout: float, label_smoothing: float = 0) -> CausalLM:
 
 
 def _save(folder: Path, model: Any, tokenizer: Any) -> None:
-    """With the tokens that frame a function, and ask for its summary. The prompt's last token starts the search."""
+    """Saves the model, and the tokens that ask for a summary. The prompt's last token starts the search."""
     if tokenizer.eos_token_id is None:
         raise HarnessError("The backbone's tokenizer needs an end token.")
     opening = tokenizer.encode("code")[:1]

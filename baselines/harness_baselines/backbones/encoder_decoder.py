@@ -14,7 +14,7 @@ from harness_baselines.modeling.translator import Translator
 from harness_baselines.modeling.wrapped import Wrapped
 
 FORMAT = 1
-"""Of a translator's `backbone.json`."""
+"""The version of a translator's `backbone.json`."""
 _LANGUAGE_TOKENS = {"java": "__java__", "python": "__python__", "english": "__en_XX__"}
 
 
@@ -48,7 +48,7 @@ def load(folder: Path, dropout: float) -> Translator | Wrapped:
 
 
 def save(folder: Path, model: Any, tokenizer: Any, translates: bool = False) -> None:
-    """Also records the tokens that the model expects around a source and before an answer."""
+    """Saves the model, and the tokens that it expects around a source and before an answer."""
     end, start = tokenizer.eos_token_id, model.config.decoder_start_token_id
     languages: dict[str, int] = {}
     if isinstance(tokenizer, PLBartTokenizer):
@@ -81,7 +81,7 @@ def save(folder: Path, model: Any, tokenizer: Any, translates: bool = False) -> 
 
 @torch.no_grad()
 def _add_languages(model: Any, tokenizer: Any, tokens: Mapping[str, str]) -> None:
-    """Each starts halfway between the language's name and </s>, from which BART's decoder learned to start."""
+    """Adds tokens, each halfway between its language's name and </s>, from which BART's decoder learned to start."""
     names = [tokenizer.encode(f" {name.title()}", add_special_tokens=False) for name in tokens]
     tokenizer.add_tokens(list(tokens.values()), special_tokens=True)
     table = model.resize_token_embeddings(max(len(tokenizer), model.config.vocab_size), mean_resizing=False).weight

@@ -11,7 +11,7 @@ from harness_baselines.backbones.legacy_format import is_legacy, read_legacy
 
 
 def from_pretrained(kind: Any, name: str | Path, **options: Any) -> Any:
-    """Quietly: an unused pooler and a missing head are expected, and each caller checks all other weights."""
+    """Loads a model quietly. An unused pooler and a missing head are expected, and callers check other weights."""
     stock_reader, verbosity = modeling_utils.load_state_dict, transformers.logging.get_verbosity()
 
     def read(file: str, *arguments: Any, **more: Any) -> Any:

@@ -70,7 +70,7 @@ def tokenizer_texts(data: Sequence[Split]) -> list[str]:
 
 
 def plbart_tokenizer(data: Sequence[Split], size: int, folder: Path) -> Any:
-    """Trained on the data."""
+    """Returns a PLBART tokenizer that is trained on the data."""
     return transformers.PLBartTokenizer(str(sentence_piece.train(tokenizer_texts(data), size, folder)))
 
 

@@ -22,7 +22,7 @@ class FastTokenizer:
 
 
 class SlowTokenizer:
-    """Of a tokenizer that transformers has only in Python."""
+    """A tokenizer that transformers has only in Python."""
 
     def __init__(self, folder: Path) -> None:
         from transformers import AutoTokenizer

@@ -64,7 +64,7 @@ class Vocabulary:
             yield Ragged(np.fromiter(chain(*rows), np.int32), np.fromiter(map(len, rows), np.int64))
 
     def as_code(self, ids: np.ndarray, length: int, language: str = "") -> np.ndarray:
-        """For RoBERTa, <s> ids </s>; for PLBART, ids </s> [language]; for a decoder-only model, ids and a prompt.
+        """Frames code: <s> ids </s> for RoBERTa, ids </s> [language] for PLBART, or with a decoder's prompt.
 
         It is cut to `length` tokens in all.
         """
@@ -72,7 +72,7 @@ class Vocabulary:
         return _framed(self.before_code, ids, [*self.after_code, *token], length)
 
     def as_summary(self, ids: np.ndarray, length: int) -> np.ndarray:
-        """From the token that the decoder starts with."""
+        """Frames a summary, from the token that the decoder starts with."""
         return _framed(self.before_summary, ids, [self.end], length)
 
     def decode(self, ids: list[int]) -> str:
@@ -89,7 +89,7 @@ def _framed(before: list[int], ids: np.ndarray, after: list[int], length: int) -
 def tokenized(
     context: StageContext, backbone: Stage, split: Split, side: Literal["source", "reference"], plain: str | None = None
 ) -> Ragged:
-    """One side of a split, mapped from the cache. If its language is given as `plain`, it is detokenized first."""
+    """Returns one side of a split as token ids, from the cache. With its language as `plain`, it is detokenized."""
 
     def build(context: StageContext) -> None:
         vocabulary, done = Vocabulary(context.need(backbone)), 0

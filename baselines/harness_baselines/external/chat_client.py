@@ -85,7 +85,7 @@ class ChatClient:
         return None
 
     def _wrong_answer(self, request: dict[str, Any], rejection: _Rejected) -> Reply:
-        """Only if the fault is the prompt's. A server that rejects every request has answered nothing."""
+        """Returns an empty reply if the fault is the prompt's, and fails if the server rejects every request."""
         if not self._has_answered:
             try:
                 self._finished(request | {"messages": [{"role": "user", "content": "Say OK."}]}, None)

@@ -22,7 +22,7 @@ class Failed(Exception):
 
 
 def concurrently(call: Callable[[T], R], items: Iterable[T], concurrency: int) -> Iterator[tuple[T, R]]:
-    """As they finish. Failures are raised at the end, or as soon as nothing else is left running if many follow."""
+    """Yields results as they finish. Failures are raised at the end, or sooner if many follow each other."""
     rest, failures, in_a_row = iter(items), list[Failed](), 0
     running: dict[Future[R], T] = {}
     pool = ThreadPoolExecutor(concurrency)

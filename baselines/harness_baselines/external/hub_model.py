@@ -60,7 +60,7 @@ class HubModel:
             yield row, self.prompts.prediction(replies, not self.chats, source_truncated=truncated[row])
 
     def _searched(self, prompts: Sequence[list[int]]) -> Iterator[tuple[int, list[list[int]]]]:
-        """Each prompt's index and outputs, from the harness's own search. A sample is a search of its own."""
+        """Yields each prompt's index and outputs, from the harness's own search. A sample is a search of its own."""
         s, steps = self.settings, self.generation.max_new_tokens
         model = CausalLM(self.model).eval()
         model.compute_in(self.hardware.dtype)
@@ -97,7 +97,7 @@ class HubModel:
         torch.manual_seed(int(fingerprint([self.prompts.seed, *prompts])[:15], 16))
 
     def _generation(self) -> Any:
-        """Of the model's own preferences, such as a repetition penalty, only its special tokens are kept."""
+        """Returns how to generate. The model's own preferences are dropped, but for its special tokens."""
         s, task, tokenizer = self.settings, self.prompts.task, self.tokenizer
         ids = {name: getattr(self.model.generation_config, name) for name in _SPECIAL_IDS}
         listed = ids["eos_token_id"] if isinstance(ids["eos_token_id"], list) else [ids["eos_token_id"]]
@@ -160,7 +160,7 @@ class HubModel:
         return self.tokenizer(self.prompts.text(source, shots), verbose=False, split_special_tokens=True).input_ids
 
     def _generate(self, prompts: Sequence[list[int]]) -> list[list[list[int]]] | None:
-        """None if memory ran out."""
+        """Returns each prompt's outputs, or None if memory ran out."""
         width, count = max(map(len, prompts)), self.generation.num_return_sequences
         ids, mask = (
             torch.full((len(prompts), width), self.generation.pad_token_id),

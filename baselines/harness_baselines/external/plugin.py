@@ -27,7 +27,7 @@ class PluginSettings(Settings):
 
 
 def settings_of(plugin: Plugin) -> type[PluginSettings]:
-    """Each of the function's further parameters that has a default is a setting of that default's type."""
+    """Returns a class of settings, with one for each of the function's further parameters that has a default."""
     fields: dict[str, Any] = {}
     for name, parameter in list(plugin.parameters.items())[1:]:
         if name not in _GIVEN and parameter.default is not parameter.empty:

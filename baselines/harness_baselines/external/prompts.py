@@ -63,7 +63,7 @@ class Prompts:
         return [*turns, {"role": "user", "content": self._asked(source)}]
 
     def text(self, source: str, shots: Sequence[Example]) -> str:
-        """For a model that only continues text."""
+        """Returns the prompt for a model that only continues text."""
         endings = {"user": "\n" if self.task.target else " ", "assistant": "\n\n"}
         return "".join(turn["content"] + endings[turn["role"]] for turn in self.messages(source, shots)).rstrip(" ")
 

@@ -33,9 +33,9 @@ class PromptSettings(Settings):
     samples: Count = 0
     """Candidates to sample, for pass@k; 0 takes the most likely"""
     temperature: float = Field(default=0.8, gt=0, le=10)
-    """Of sampling"""
+    """Used in sampling"""
     top_p: float = Field(default=0.95, gt=0, le=1)
-    """Of sampling"""
+    """Used in sampling"""
 
     def needs(self) -> dict[str, tuple[bool, str]]:
         sampling, shots = (self.samples > 0, "samples=1 or more"), (self.shots > 0, "shots=1 or more")

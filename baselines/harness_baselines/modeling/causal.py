@@ -70,7 +70,7 @@ class CausalLM(nn.Module):
         return self.states(self._layers(), sources.ids, sources.positions, partial(_attend_packed, sources))
 
     def fusion_weights(self, sequences: Packed) -> Tensor:
-        """[layers, tokens, adapters], with nothing muted."""
+        """Returns the weights as [layers, tokens, adapters], with nothing muted."""
         weights: list[Tensor] = []
         layers = [layer._replace(fusion_weights=weights) for layer in self._layers()]
         self.states(layers, sequences.ids, sequences.positions, partial(_attend_packed, sequences))
@@ -126,7 +126,7 @@ class CausalLM(nn.Module):
             self.states(layers, packed.ids[distinct], packed.positions[distinct], attend, distinct[:1])
 
     def _prepacked(self) -> tuple[list[dict[str, Any]], Any]:
-        """Each layer's matrices and the head, for decoding. That is a second copy, so a large model goes without."""
+        """Returns the matrices and the head, packed for decoding. That is a copy, so a large model goes without."""
         if self._for_few_rows is None:
             small = 4 * sum(weight.nbytes for weight in self.parameters()) < psutil.virtual_memory().total
             packing = prepacked if small else lambda module: module

@@ -49,7 +49,7 @@ class CausalAdapters(nn.Module):
         self._add(name, config | {"r": rank, "lora_alpha": alpha}, layers)
 
     def add_fusion(self) -> None:
-        """As AdapterFusion's: the values start as the identity."""
+        """Adds a fusion to each layer. As in AdapterFusion, the values start as the identity."""
         for _ in range(self.depth):
             query, key = nn.Linear(self.hidden, self.hidden), nn.Linear(self.hidden, self.hidden)
             value = nn.Linear(self.hidden, self.hidden, bias=False)

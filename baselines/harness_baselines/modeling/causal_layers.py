@@ -16,7 +16,7 @@ Attend = Callable[[int, Tensor, Tensor, Tensor], Tensor]
 
 class CausalLayer(NamedTuple):
     heads: tuple[int, int]
-    """Of the queries, and of the keys and of the values."""
+    """How many heads the queries have, and how many the keys and the values."""
     attention_norm: Any
     own: Any  # Queries, keys and values, stacked.
     head_norms: Sequence[Any]

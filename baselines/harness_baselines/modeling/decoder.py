@@ -33,7 +33,7 @@ class DecoderLayer(NamedTuple):
 
 
 def decode(layers: Sequence[DecoderLayer], x: Tensor, targets: Packed, memory: Tensor, sources: Packed) -> Tensor:
-    """All positions at once: [target tokens, hidden]."""
+    """Returns the states of all positions at once, [target tokens, hidden]."""
     for layer in layers:
         k, v = _memory_projection(memory, layer).unbind(1)
         attend_self = partial(attention, queries=targets, keys=targets, p=layer.dropout, causal=True)
@@ -86,7 +86,7 @@ def decoding_bytes(layers: int, embeddings: Tensor, dtype: torch.dtype, sources:
 
 
 def _memory_projection(memory: Tensor, layer: DecoderLayer) -> Tensor:
-    """[tokens, hidden] to keys and values, [tokens, 2, heads, size]."""
+    """Projects [tokens, hidden] to keys and values, [tokens, 2, heads, size]."""
     return linear(memory, layer.memory).unflatten(1, (2, layer.heads, -1))
 
 

@@ -44,7 +44,7 @@ def encode(
     muted: Tensor | None = None,
     zero: bool = False,
 ) -> Tensor:
-    """[tokens, hidden]. `rates` are the dropout of hidden states and of attention. `muted` is [tokens, adapters]."""
+    """Returns [tokens, hidden]. `rates` are the dropout of states and attention; `muted` is [tokens, adapters]."""
     for layer in layers:
         own = linear(x, layer.own)
         if layer.low_rank:
@@ -135,7 +135,7 @@ class Encoder(nn.Module):
         return encode(map(self._layer, self.stock.encoder.layer), x, sequences, rates, muted, zero)
 
     def fusion_weights(self, sequences: Packed) -> Tensor:
-        """[layers, tokens, adapters], with nothing muted."""
+        """Returns the weights as [layers, tokens, adapters], with nothing muted."""
         weights: list[Tensor] = []
         layers = (self._layer(layer)._replace(fusion_weights=weights) for layer in self.stock.encoder.layer)
         encode(layers, self.embed(sequences.ids, sequences.positions), sequences, (0, 0))
@@ -159,7 +159,7 @@ class Encoder(nn.Module):
 
 
 def _low_rank(own: Any) -> tuple[Tensor, Tensor]:
-    """[2 * rank, hidden] and [3 * hidden, 2 * rank]. The keys have no update."""
+    """Returns the factors, [2 * rank, hidden] and [3 * hidden, 2 * rank]. The keys have no update."""
     (query,), (value,) = own.query.loras.values(), own.value.loras.values()
     up = torch.block_diag(query.lora_B, query.lora_B[:, :0], value.lora_B) * query.scaling
     return torch.cat([query.lora_A, value.lora_A]), up

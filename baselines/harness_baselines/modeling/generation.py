@@ -22,7 +22,7 @@ def generate(
     hardware: Hardware,
     most: int | None = None,
 ) -> Iterator[tuple[int, list[list[int]]]]:
-    """Each source's index and hypotheses, longest source first, and at `most` so many sources at once."""
+    """Yields each source's index and hypotheses, longest first. At `most` so many are searched at once."""
     waiting = sorted(range(len(sources)), key=lambda row: -len(sources[row]))
     memory = hardware.decoding_memory
     while waiting:

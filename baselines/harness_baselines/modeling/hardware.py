@@ -98,7 +98,7 @@ def is_out_of_memory(error: BaseException) -> bool:
 class Hardware:
     device: torch.device
     dtype: torch.dtype
-    """Of activations. Trained weights and the optimiser are always fp32."""
+    """The type of activations. Trained weights and the optimiser are always fp32."""
     graphs: bool = False
 
     @classmethod

@@ -35,7 +35,7 @@ class CachedDecoding(ABC):
 
     @abstractmethod
     def states(self, slots: Tensor) -> Tensor:
-        """[examples * beam, hidden] for `tokens` at `position`, whose keys go to these slots."""
+        """Returns [examples * beam, hidden] for `tokens` at `position`, whose keys go to these slots."""
 
     @abstractmethod
     def keep(self, examples: Tensor) -> None:
@@ -96,5 +96,5 @@ class CachedDecoding(ABC):
         return self.states(slots)
 
     def _by_example(self, x: Tensor) -> Tensor:
-        """[examples * beam, heads, size] to [examples, heads, beam, size]."""
+        """Reshapes [examples * beam, heads, size] to [examples, heads, beam, size]."""
         return x.unflatten(0, (-1, self.beam)).transpose(1, 2)

@@ -21,7 +21,7 @@ def fits(model: Any, hardware: Hardware, batch: Any) -> bool:
 
 
 def weight_bytes(model: CausalLM) -> int:
-    """With the optimiser's state."""
+    """Returns the memory of the weights and of the optimiser's state."""
     return sum(each.nbytes * (_COPIES_OF_A_TRAINED_WEIGHT if each.requires_grad else 1) for each in model.parameters())
 
 

@@ -57,7 +57,7 @@ def cast(module: nn.Module, dtype: torch.dtype) -> Any:
 
 
 def prepacked(module: Any) -> Any:
-    """For many products with few rows, of which a CPU would otherwise spend most on rearranging the weights."""
+    """Rearranges a module's weights once, which a CPU would otherwise do for each product with few rows."""
     weight = module.weight
     if weight.is_cuda or weight.numel() < _LARGE_WEIGHT or not has_onednn(weight.dtype):
         return module

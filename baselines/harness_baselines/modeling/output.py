@@ -22,7 +22,7 @@ def vocabulary(embeddings: Tensor, bias: Tensor | None, dtype: torch.dtype) -> A
 
 
 def cross_entropy(x: Tensor, embeddings: Tensor, bias: Tensor | None, labels: Tensor, smoothing: float = 0) -> Tensor:
-    """Of the projected `x`: the mean over labels that are not IGNORED."""
+    """Projects `x` to logits, and returns the mean loss over labels that are not IGNORED."""
     logits = linear(x, vocabulary(embeddings, bias, x.dtype))
     if logits.is_cuda or logits.numel() <= _CACHED_LOGITS or not logits.requires_grad:
         return _part_of_loss(logits, labels, labels, len(embeddings), smoothing)

@@ -29,15 +29,15 @@ class Packed(NamedTuple):
         return Packed(self.ids.to(device), self.positions.to(device), self.offsets.to(device), self.longest)
 
     def split(self, x: Tensor) -> Sequence[Tensor]:
-        """[tokens, ...] to one [length, ...] a sequence."""
+        """Splits [tokens, ...] into a [length, ...] for each sequence."""
         return x.split(self.offsets.diff().tolist())
 
     def mask(self) -> Tensor:
-        """[sequences, longest]: which slots of `padded` hold real tokens."""
+        """Returns [sequences, longest]: which slots of `padded` hold real tokens."""
         return torch.arange(self.longest, device=self.ids.device) < self.offsets.diff()[:, None]
 
     def padded(self, x: Tensor) -> Tensor:
-        """[tokens, ...] to [sequences, longest, ...]."""
+        """Pads [tokens, ...] to [sequences, longest, ...]."""
         slots = self.offsets[:-1, None] + torch.arange(self.longest, device=x.device)
         return x.index_select(0, slots.flatten().clamp(max=len(x) - 1)).unflatten(0, slots.shape)
 

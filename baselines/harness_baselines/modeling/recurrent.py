@@ -39,14 +39,14 @@ class Recurrent(nn.Module):
         return self.dropout(self.embeddings(ids) * self.embeddings.embedding_dim**0.5)
 
     def read(self, sources: Packed) -> tuple[Tensor, State]:
-        """[examples, longest, hidden], and the decoder's first state: each layer has the encoder's last."""
+        """Returns [examples, longest, hidden], and the decoder's first state: each layer has the encoder's last."""
         x, lengths = self.embed(sources.padded(sources.ids)), sources.offsets.diff().cpu()
         memory, last = self.reader(pack_padded_sequence(x, lengths, batch_first=True, enforce_sorted=False))
         h, c = (torch.cat([each[-2], each[-1]], 1).repeat(self.writer.num_layers, 1, 1) for each in last)
         return pad_packed_sequence(memory, batch_first=True)[0], (h, c)
 
     def attend(self, states: Tensor, memory: Tensor, mask: Tensor) -> Tensor:
-        """[examples, queries, hidden], ready for the output projection."""
+        """Returns [examples, queries, hidden], ready for the output projection."""
         context = F.scaled_dot_product_attention(self.query(states), memory, memory, mask[:, None], scale=1)
         return self.dropout(self.combine(torch.cat([context, states], 2)).tanh()).to(self.dtype)
 

@@ -51,7 +51,7 @@ class Search:
 
 
 def beam_search(decoding: Decoding, starts: Tensor, search: Search) -> list[list[list[int]]]:
-    """Each example's `n_best` hypotheses, best first, without its token of `starts` and the end token.
+    """Returns each example's `n_best` hypotheses, best first, without its token of `starts` and the end token.
 
     As in CodeXGLUE, a hypothesis that ends holds its slot for that step and has no children; the search stops once
     the top slot has ended and `beam` hypotheses have; and unfinished ones rank behind all finished ones. It also
@@ -103,7 +103,7 @@ def beam_search(decoding: Decoding, starts: Tensor, search: Search) -> list[list
 
 
 def _continuations(logits: Tensor, history: Tensor, search: Search) -> tuple[Tensor, Tensor]:
-    """Each hypothesis's best next log-probabilities and tokens. On a CPU, a few rows at a time stay in its cache."""
+    """Returns the best next log-probabilities and tokens. On a CPU, a few rows at a time stay in its cache."""
     rows, parts = len(logits) if logits.is_cuda else _CPU_ROWS, []
     for some, their_history in zip(logits.split(rows), history.split(rows), strict=True):
         # A single hypothesis has no rival, so its logits need no normalising.

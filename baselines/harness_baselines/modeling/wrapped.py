@@ -41,7 +41,7 @@ class Wrapped(nn.Module):
         return _Decoding(cast(self.stock, self.dtype), sources, beam)
 
     def decoding_bytes(self, source_length: int, steps: int, beam: int) -> int:
-        """Each hypothesis has its own copy of the source's keys."""
+        """Returns the memory that one search can take. Each hypothesis has its own copy of the source's keys."""
         layers = getattr(self.stock.config.get_text_config(decoder=True), "num_hidden_layers", _MOST_DECODER_LAYERS)
         return decoding_bytes(
             layers, self.stock.get_input_embeddings().weight, self.dtype, source_length * beam, steps, beam

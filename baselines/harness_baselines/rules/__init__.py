@@ -8,7 +8,7 @@ from harness_baselines.rules.values import Unsupported
 
 
 def translate(java: str) -> str:
-    """Each method as a function. Code that the rules do not cover gives a comment that says why."""
+    """Returns each method as a function. Code that the rules do not cover gives a comment that says why."""
     tree = trees.parse_valid("java", f"class Source {{ {as_plain('java', java)}\n}}")
     members = trees.elements(tree.root_node.children[0].child_by_field_name("body")) if tree else []
     methods = [member for member in members if member.type == "method_declaration"]

@@ -64,7 +64,7 @@ class Expressions:
 
     def variable(self, name: str) -> Value:
         """In Java, unlike Python, a variable may share its name with a method."""
-        return Value(safe_name(name) + "_" * (name in self.methods), self.types.get(name, ""))
+        return Value(safe_name(name) + ("_" if name in self.methods else ""), self.types.get(name, ""))
 
     def assigned(self, node: Node) -> tuple[Node, Value]:
         """The target of an assignment, an increment or a decrement, and its new value."""
@@ -105,7 +105,7 @@ class Expressions:
 
     def _point_literal(self, node: Node) -> Value:
         digits = text(node).rstrip("fFdD")
-        return Value(digits + ".0" * digits.isdigit(), "double")
+        return Value(digits + (".0" if digits.isdigit() else ""), "double")
 
     def _string_literal(self, node: Node) -> Value:
         try:

@@ -199,7 +199,7 @@ Rules = dict[tuple[str, str, int], tuple[list[str], str, str]]
 
 
 def _indexed(groups: dict[str, dict[str, str]]) -> Rules:
-    """By owner, name and arity. A later group overrides an earlier one."""
+    """Indexes rules by owner, name and arity. A later group overrides an earlier one."""
     rules: Rules = {}
     for owners, own in groups.items():
         for signature, python in own.items():
@@ -214,7 +214,7 @@ CLASSES = {owner for owner, _, _ in _STATIC_RULES}
 
 
 def call(owner: Value | str, name: str, arguments: Sequence[Value]) -> Value:
-    """Of a method of an object, or of a class."""
+    """Translates a call of a method of an object, or of a class."""
     if isinstance(owner, str):
         receiver, rule = next(iter(arguments), Value("")), _STATIC_RULES.get((owner, name, len(arguments)))
     else:

@@ -157,7 +157,7 @@ class Method:
             self.value(part(declared[0], "value"), "int"),
             binary(end, sign, Value("1", "int")) if "=" in operator else end,
         ]
-        listed_bounds = ", ".join(each.code for each in bounds) + ", -1" * (sign == "-")
+        listed_bounds = ", ".join(each.code for each in bounds) + (", -1" if sign == "-" else "")
         return f"for {self.expressions.variable(name).code} in range({listed_bounds})"
 
     def _switch_expression(self, node: Node) -> Lines:

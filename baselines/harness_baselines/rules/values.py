@@ -61,10 +61,10 @@ class Value(NamedTuple):
             return self._replace(type="String")
         if self.type in ("StringBuilder", "char[]"):
             return Value(f"''.join({self.code})", "String")
-        return Value(f"str({self.code})" + ".lower()" * (self.type == "boolean"), "String")
+        return Value(f"str({self.code})" + (".lower()" if self.type == "boolean" else ""), "String")
 
     def converted(self, wanted: str) -> "Value":
-        """As a cast or an assignment converts it. Integers do not wrap."""
+        """Converts a value as a cast or an assignment does. Integers do not wrap."""
         if wanted == "char" and self.type in INTEGERS + FLOATS:
             return Value(f"chr({self.converted('int').code})", wanted)
         if wanted in INTEGERS and self.type in FLOATS:
@@ -74,7 +74,7 @@ class Value(NamedTuple):
 
 
 def type_name(written: str) -> str:
-    """Without spaces, packages or boxes, and with one name for the classes that become one Python type."""
+    """Returns a type without spaces, packages or boxes. Classes that become one Python type get one name."""
     return re.sub(r"(?:\w+\.)*(\w+)", lambda match: _ALIASES.get(match[1], match[1]), "".join(written.split()))
 
 
@@ -89,4 +89,4 @@ def zero(type: str) -> str:
 
 
 def safe_name(name: str) -> str:
-    return name.replace("$", "_") + "_" * (name in _RESERVED)
+    return name.replace("$", "_") + ("_" if name in _RESERVED else "")

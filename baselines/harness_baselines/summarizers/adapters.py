@@ -25,7 +25,7 @@ class LoraSettings(FrozenBackboneSettings):
     PRESET_CHANGES = _PRESET_CHANGES
 
     rank: PositiveInt = 8
-    """Of the updates to the queries and the values"""
+    """Rank of the updates to the queries and the values"""
     alpha: PositiveInt = 16
     """They are scaled by alpha / rank"""
 

@@ -46,7 +46,7 @@ class SummarizerPlanner(Generic[S]):
             raise HarnessError(f"{settings.backbone} has {positions} positions. Lower source_length and target_length.")
 
     def schedule(self, prefix: str = "") -> Schedule:
-        """With the prefix `mlm_`, for one, it has `mlm_steps` and `mlm_learning_rate` in place of the last stage's."""
+        """Returns a stage's schedule. With the prefix `mlm_`, for one, its steps are `mlm_steps`."""
         return from_settings(Schedule, self.settings, prefix, seed=self.seed)
 
     def masked_language_modelling(self, name: str, language: str, schedule: Schedule) -> Stage:

@@ -34,7 +34,7 @@ def micro_batches(
 
 
 def pack(sequences: Sequence[np.ndarray], longest: int, fill: bool) -> Packed:
-    """With `fill`, filler sequences bring the tokens to one of a few counts, so that CUDA graphs can be reused.
+    """Packs sequences. With `fill`, fillers bring the tokens to one of a few counts, so CUDA graphs can be reused.
 
     No filler is empty or longer than `longest`, and no label refers to one.
     """
@@ -47,7 +47,7 @@ def pack(sequences: Sequence[np.ndarray], longest: int, fill: bool) -> Packed:
 def pair_batch(
     sources: Sequence[np.ndarray], targets: Sequence[np.ndarray], lengths: tuple[int, int], fill: bool
 ) -> PairBatch:
-    """Each target runs from the decoder's start token to </s>. `lengths` are the longest that each side may be."""
+    """Packs pairs whose targets run from the start token to </s>. `lengths` are the longest that each side may be."""
     inputs = pack([ids[:-1] for ids in targets], lengths[1], fill)
     labels = torch.from_numpy(np.concatenate([ids[1:] for ids in targets]))
     labels = F.pad(labels, (0, len(inputs.ids) - len(labels)), value=IGNORED)

@@ -51,7 +51,7 @@ def save(folder: Path, stepper: Stepper, history: History) -> None:
 
 
 def restore(folder: Path, stepper: Stepper) -> History:
-    """From the newest whole checkpoint, with any number of processes."""
+    """Resumes from the newest whole checkpoint, with any number of processes."""
     if rank := stepper.processes.rank:  # All have made the same weights, but each needs its own dropout.
         torch.manual_seed(int(torch.randint(2**62, (rank,))[-1]))
     for unfinished in folder.glob(f".{NAME}.*"):

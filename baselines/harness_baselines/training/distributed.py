@@ -41,7 +41,7 @@ def _gathered(value: Any) -> list[Any]:
 
 
 def add_up(tensors: Sequence[Tensor]) -> None:
-    """Each becomes its sum over the processes, in one message."""
+    """Replaces each tensor by its sum over the processes, in one message."""
     flat = torch.cat([tensor.flatten() for tensor in tensors])
     dist.all_reduce(flat)
     parts = flat.split([tensor.numel() for tensor in tensors])
@@ -53,6 +53,6 @@ def _gpu_count() -> int:
 
 
 def visible_gpus() -> list[str]:
-    """Each as CUDA_VISIBLE_DEVICES would name it."""
+    """Returns each GPU as CUDA_VISIBLE_DEVICES would name it."""
     count, chosen = _gpu_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
     return chosen.split(",")[:count] if chosen else list(map(str, range(count)))

@@ -83,7 +83,7 @@ def train(
         checkpoints.set_weights(stepper, history.best_weights)
     return {
         "seconds": time.monotonic() - origin,
-        "hardware": hardware.name + f", {context.processes.size} processes" * (context.processes.size > 1),
+        "hardware": hardware.name + (f", {context.processes.size} processes" if context.processes.size > 1 else ""),
         "steps": len(history.losses),
         "kept_step": history.best["step"] if history.best else schedule.steps,
         "trainable_parameters": sum(weight.numel() for weight in stepper.weights.values()),

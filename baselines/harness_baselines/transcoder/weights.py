@@ -107,7 +107,7 @@ class Side:
         return Norm(self._take(f"{name}.weight", self.width), self._take(f"{name}.bias", self.width), self.eps)
 
     def _take(self, name: str, rows: int | None, *rest: int) -> Tensor:
-        """With `rows` as None, any number will do."""
+        """Returns a weight, after checking its shape. With `rows` as None, any number will do."""
         if (weight := self.state.get(name)) is None:
             raise self.checkpoint.refusal(f"its {self.name} lacks {name}")
         if not weight.ndim or not len(weight) or weight.shape != (rows or len(weight), *rest):

@@ -77,7 +77,7 @@ class ParallelAdapterSettings(ParallelSettings):
 
 class ParallelLoraSettings(ParallelSettings):
     rank: PositiveInt = 8
-    """Of the updates to the queries and the values"""
+    """Rank of the updates to the queries and the values"""
     alpha: PositiveInt = 16
     """They are scaled by alpha / rank"""
 

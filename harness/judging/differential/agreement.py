@@ -19,7 +19,7 @@ def effect_of(call: Call, effect: Effect) -> Any:
 
 
 def agree(expected: Any, got: Any, effect: Effect, mixed: bool = False) -> bool:
-    """With `mixed`, the source gives both texts and numbers, so a typed language must write the numbers as text."""
+    """Whether two values agree. With `mixed`, the source gives texts and numbers, so a number may come as text."""
     if effect == "printed":
         return expected == got or _same(_printed(expected), _printed(got))
     return _same(expected, got) or (mixed and isinstance(got, str) and str(expected).lower() == got.lower())

@@ -72,7 +72,7 @@ class _Maker:
         return all(row[a] <= row[b] for a, b in self.ordered)
 
     def row(self) -> list[Any]:
-        """Like one given input, so that its alphabet, its range and its sortedness go together."""
+        """Returns an input that is like one given one, so that its alphabet, range and sortedness go together."""
         model = self.rng.choice(self.given) if self.given else None
         row: dict[int, Any] = {}
         style, whole = self.rng.random(), self.rng.random() < 0.6

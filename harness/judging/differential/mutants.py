@@ -11,7 +11,7 @@ _NOT_OPERATIONS = ("string", "literal", "type_arguments", "template_argument_lis
 
 
 def mutants(language: str, code: str, count: int) -> list[str]:
-    """Each has one operator or number changed. The same function always gets the same ones."""
+    """Returns copies of the code with one operator or number changed, always the same ones."""
     edits, stack = [], [trees.parse(language, code).root_node]
     while stack:
         node = stack.pop()

@@ -127,7 +127,7 @@ def _is_portable(value: Any, has_sentinel: bool, outermost: bool = True) -> bool
     if isinstance(value, list):
         return all(_is_portable(each, has_sentinel, False) for each in value)
     if isinstance(value, str):
-        return not re.search(r"\b(?:nan|NaN|inf|Infinity)\b" + r"|\d{10}" * has_sentinel, value)
+        return not re.search(r"\b(?:nan|NaN|inf|Infinity)\b" + (r"|\d{10}" if has_sentinel else ""), value)
     if value is None or value != value:
         return False
     return (bool(extreme(value)) or abs(value) < 2**30) if has_sentinel else not math.isinf(value)

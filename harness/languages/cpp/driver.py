@@ -49,7 +49,7 @@ def _added_lengths(declared: Sequence[str], extra: int) -> dict[int, str]:
 
 
 def variants(code: str) -> list[str]:
-    """With no unsigned wrapping, no result narrowed to an int, no single precision, and no hash table's order."""
+    """Returns the code without unsigned wrapping, narrowing to an int, single precision or a hash table's order."""
     changed = re.sub(r"\bunsigned (?=int|long|short)", "", code)
     changed = re.sub(r"\bfloat\b", "double", re.sub(r"\bunsigned\b(?! char)", "int", changed))
     changed = re.sub(r"^int\b", "long long", changed) if re.search(r"\blong\b", code) else changed

@@ -39,7 +39,7 @@ def tokenize(code: str) -> str:
 
 
 def regroup(tokens: list[str]) -> list[str]:
-    """As in the released functions, `>>` is one token as a shift and two where it closes templates."""
+    """Splits `>>` where it closes templates, and keeps it whole as a shift, as TransCoder's functions do."""
     result, templates = [], 0
     for token in tokens:
         for part in token if token in (">>", ">>>") and templates > 1 else [token]:

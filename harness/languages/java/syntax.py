@@ -39,7 +39,7 @@ def tokenize(code: str) -> str:
 
 
 def regroup(tokens: list[str]) -> list[str]:
-    """As in the released functions, a right shift is written as separate tokens."""
+    """Splits a right shift into separate tokens, as TransCoder's functions do."""
     return [part for token in tokens for part in (token if token in (">>", ">>>") else [token])]
 
 

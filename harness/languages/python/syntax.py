@@ -35,7 +35,7 @@ _NOT_PROSE = re.compile(rf"""\s|$|{_OPENERS}|[)\]}}'"]|[\w.]+ ?[(\[]|(?:if|elif|
 
 
 def _logical_lines(code: str) -> Iterator[tuple[int, list[re.Match[str]]]]:
-    """Each one's indentation and tokens."""
+    """Yields each logical line's indentation and tokens."""
     width = brackets = 0
     line: list[re.Match[str]] = []
     for match in _TOKEN.finditer(re.sub(r"\r\n?", "\n", code)):

@@ -46,7 +46,7 @@ class _Snippet:
 
     @cached_property
     def functions(self) -> list[Function]:
-        """Those with a body, other than tests and examples of use."""
+        """The functions with a body, other than tests and examples of use."""
         found = functions_of(self.language, self.tree.root_node)
         bodies = ((each, trees.field(each.node, "body")) for each in found)
         return [each for each, body in bodies if not (_NO_BODY.fullmatch(body) or _DEMONSTRATION.fullmatch(each.name))]

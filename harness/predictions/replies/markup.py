@@ -72,12 +72,12 @@ def tagged(text: str) -> list[str]:
 
 
 def _closes(text: str, tag: re.Match[str]) -> bool:
-    """Without its closing tag, something like `a[result]` or `List<Result>` is no tag."""
+    """Whether the tag is closed. If not, it may be code such as `a[result]` or `List<Result>`."""
     return (f"</{tag[2]}>" if tag[2] else f"[/{tag[4]}]") in text
 
 
 def json_answer(text: str) -> str | None:
-    """If the text is a JSON object, the field that is named like an answer, or else its longest text."""
+    """Returns a JSON object's field that is named like an answer, or else its longest text."""
     with suppress(ValueError, RecursionError):
         if text.lstrip().startswith("{") and isinstance(fields := json.loads(text, strict=False), dict):
             texts = {key: value for key, value in fields.items() if isinstance(value, str)}
@@ -87,7 +87,7 @@ def json_answer(text: str) -> str | None:
 
 
 def joined_subwords(text: str) -> str:
-    """Of a line that still has fastBPE's, SentencePiece's or GPT-2's marks."""
+    """Joins the subwords of a line that still has fastBPE's, SentencePiece's or GPT-2's marks."""
     if "\n" in text.strip():
         return text
     if text.lstrip().startswith("▁"):  # Tokenized code has this mark too, but never at its start.

@@ -22,7 +22,7 @@ _CODE_LINE = re.compile(r"(?:def|class|func|function|public|private|static|impor
 
 
 def summaries_in(replies: Candidates) -> Prediction:
-    """With the first reply itself, if its summary is only a part of it."""
+    """Returns each reply's summary. It keeps the first reply too, if its summary is only a part of it."""
     summaries = list(map(summary_in, replies))
     is_part = bool(replies) and summaries[0].split() != replies[0].split()
     return Prediction(summaries, {"reply": replies[0]} if is_part else {})
@@ -74,7 +74,7 @@ def _first_sentence(paragraph: str) -> str:
 
 
 def _unwrapped(line: str) -> str:
-    """Without a preamble, a label, and the quotes or emphasis around all of it."""
+    """Returns the line without a preamble, a label, and the quotes or emphasis around all of it."""
     line = line[preamble.end() :] if (preamble := _PREAMBLE.match(line)) else line
     line = line[label.end() :] if (label := _LABEL.match(line)) else line
     return wrapped[wrapped.lastindex or 0].strip() if (wrapped := _WRAPPED.fullmatch(line)) else line

@@ -35,11 +35,11 @@ def _markdown(table: ScoreTable) -> str:
         parts = [f"**{cell.score:.2f}**" if cell.leads else f"{cell.score:.2f}"]
         parts += [] if cell.margin is None else [f"± {cell.margin:.2f}"]
         parts += [] if cell.spread is None else [f"(sd {cell.spread:.2f} of {len(cell.runs)})"]
-        return " ".join(parts + [f"({table.doubt_mark(cell.doubt)})"] * bool(cell.doubt))
+        return " ".join(parts + ([f"({table.doubt_mark(cell.doubt)})"] if cell.doubt else []))
 
     several, costs = len(table.groups) > 1, table.has_costs
     titles = [
-        escaped(f"{each.group}: " * several + each.title + f" ({each.size})" * bool(each.size))
+        escaped((f"{each.group}: " if several else "") + each.title + (f" ({each.size})" if each.size else ""))
         for each in table.columns
     ]
     titles += ["Trained", "Time"] * costs
@@ -105,6 +105,6 @@ def _tex(content: str) -> str:
 
 
 def _caption(table: ScoreTable) -> str:
-    parts = [f"Notes: {'; '.join(table.notes)}."] * bool(table.notes)
+    parts = [f"Notes: {'; '.join(table.notes)}."] if table.notes else []
     parts += [f"({table.doubt_mark(doubt)}) {doubt}" for doubt in table.doubts]
-    return " ".join(parts + [LEGEND.format(leading="One in bold")] * (not table.published))
+    return " ".join(parts + ([LEGEND.format(leading="One in bold")] if not table.published else []))

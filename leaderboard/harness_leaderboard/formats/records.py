@@ -43,7 +43,7 @@ def _record(table: ScoreTable, column: Column, row: Row, cell: Cell) -> dict[str
         "signature": basis and basis.signature,
         "fingerprint": basis and basis.fingerprint,
         "source": row.notes[0] if table.published else None,
-        "notes": [cell.doubt] * bool(cell.doubt)
+        "notes": ([cell.doubt] if cell.doubt else [])
         if table.published
         else [note for note in table.notes + row.notes if note != UNOFFICIAL],
         "runs": [str(run.path) for run in cell.runs],

@@ -49,7 +49,7 @@ class _Field(NamedTuple):
     width: int
 
     def alone(self) -> "_Field":
-        """With room for its group's whole name."""
+        """Returns the column with room for its group's whole name."""
         return self._replace(width=max(self.width, len(self.group) + 4))
 
 
@@ -96,7 +96,7 @@ class _Layout:
         yield Segment.line()
 
     def _parts(self) -> Iterator[list[_Field]]:
-        """As many whole groups as fit side by side, or as much of one."""
+        """Yields as many whole groups as fit side by side, or as much of one."""
         part: list[_Field] = []
         for group in self.groups:
             for number, field in enumerate(group):
@@ -141,7 +141,7 @@ class _Layout:
     def _name(self, row: Row) -> str:
         short = [note for note in row.notes if note not in self.footnotes]
         numbers = ",".join(str(self.footnotes[note]) for note in row.notes if note in self.footnotes)
-        return plain(", ".join([row.system, *short])) + f" [{numbers}]" * bool(numbers)
+        return plain(", ".join([row.system, *short])) + (f" [{numbers}]" if numbers else "")
 
     def _scores(self, column: Column, group_size: int) -> _Field:
         def score(cell: Cell) -> str:
@@ -149,7 +149,7 @@ class _Layout:
             return f"{cell.score:.2f}{margin}{'*' if cell.leads else self.table.doubt_mark(cell.doubt) or ' '}"
 
         cells = [row.cells.get(column) for row in self.table.rows]
-        headings = [f"{plain(column.title)} ", column.size and column.size + " " * column.official]
+        headings = [f"{plain(column.title)} ", column.size and column.size + (" " if column.official else "")]
         spreads = [
             f"sd {each.spread:.2f} of {len(each.runs)} " if each and each.spread is not None else "" for each in cells
         ]

@@ -22,7 +22,7 @@ that have all those in common and yet are not seeds of each other."""
 
 
 def measured_tables(runs: Iterable[Run], holding: Sequence[Run] | None = None) -> list[ScoreTable]:
-    """With `holding`, only the columns in which those runs stand."""
+    """Returns the runs' tables. With `holding`, they have only the columns in which those runs stand."""
     runs = sorted(runs, key=lambda run: run.created)
     variants, columns = _variants(runs), defaultdict[Column, dict[Variant, list[Run]]](dict)
     for run in runs:
@@ -46,7 +46,7 @@ def _columns(run: Run) -> list[Column]:
 
 
 def _variants(runs: Sequence[Run]) -> dict[Path, Variant]:
-    """Of several runs of one seed, the latest stands with the other seeds."""
+    """Returns each run's row. Of several runs of one seed, the latest stands with the other seeds."""
     variants, kinds = {}, {run.path: _kind(run) for run in runs}
     siblings = defaultdict[Hashable, list[list[Run]]](list)
     latest = {(kinds[run.path], run.task, run.split, run.examples, _seed(run)): run.path for run in runs}
@@ -69,7 +69,7 @@ def _kind(run: Run) -> tuple[str, str, bool]:
 
 
 def _seed(run: Run) -> Hashable:
-    """With the data that it was trained on. A run with no seed is no other's repetition."""
+    """Returns a run's seed and training data. A run with no seed is no other's repetition."""
     return run.settings.get("seed", run.path), tuple(data.fingerprint for data in run.training_data)
 
 
@@ -135,7 +135,7 @@ def _table(columns: dict[Column, dict[Variant, Cell]]) -> ScoreTable:
     for row in rows:
         row.notes = [note for note in row.notes if note not in shared]
     first = next(iter(columns))
-    shared += [UNOFFICIAL] * any(not column.official for column in columns)
+    shared += [UNOFFICIAL] if any(not column.official for column in columns) else []
     return ScoreTable(f"{family(first)}, {first.split} split", list(columns), rows, shared)
 
 

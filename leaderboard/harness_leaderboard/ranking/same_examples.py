@@ -40,7 +40,7 @@ def _reconciled(runs: Sequence[Run]) -> dict[Path, Run]:
 
 
 def _read_content(run: Run) -> str | None:
-    """For a run whose record does not have it. An official one needs none, as its name cannot differ."""
+    """Computes the fingerprint that an older record lacks. An official run needs none, as its name cannot differ."""
     with suppress(HarnessError):
         return None if run.official else content_of([(row["source"], row["reference"]) for row in run.rows()])
     return None

@@ -37,7 +37,7 @@ class Column:
 
     @property
     def size(self) -> str:
-        return f"n={self.basis.examples:,}{'†' * (not self.official)}" if self.basis else ""
+        return f"n={self.basis.examples:,}{('†' if not self.official else '')}" if self.basis else ""
 
     @property
     def translates(self) -> bool:
@@ -79,7 +79,7 @@ class Cell:
     interval: tuple[float, float] | None = None
     rank: int | None = None
     p_value: float | None = None
-    """Of the difference from the column's best."""
+    """The p-value of the difference from the column's best."""
     leads: bool = False
     """Whether it is the best of several, or not significantly behind it."""
     doubt: str = ""
@@ -159,7 +159,7 @@ def family(column: Column) -> str:
 
 
 def ordered_rows(rows: list[Row], columns: list[Column]) -> list[Row]:
-    """By the first column, CA before the match metrics; those that lack it by the next, and so on."""
+    """Sorts rows by the first column, CA before the match metrics; those that lack it by the next, and so on."""
     columns = sorted(columns, key=lambda column: column.metric != "ca")
 
     def key(row: Row) -> tuple[object, ...]:

@@ -48,7 +48,7 @@ class Attention(BaseModel):
 
 
 def render(attentions: Sequence[Attention]) -> Group:
-    """Side by side, where the terminal is wide enough."""
+    """Returns the runs' tables, side by side where the terminal is wide enough."""
     layers = [_shaded("Layer", each, [str(n + 1) for n in range(len(each.shares))], each.shares) for each in attentions]
     pieces = [_shaded("Piece", each, each.pieces, each.heatmap) for each in attentions]
     notes = (
@@ -64,14 +64,15 @@ def _shaded(title: str, attention: Attention, labels: Sequence[str], rows: Seque
     table.title, table.title_justify, table.collapse_padding = text(attention.title, "cyan"), "left", True
     for label, row in zip(labels, rows, strict=True):
         cells = (
-            Text(f"{100 * share:.1f}{'▁▂▃▄▅▆▇█'[round(7 * share)]}", "bold" * (share == max(row))) for share in row
+            Text(f"{100 * share:.1f}{'▁▂▃▄▅▆▇█'[round(7 * share)]}", ("bold" if share == max(row) else ""))
+            for share in row
         )
         table.add_row(text(label), *cells)
     return table
 
 
 def picture(attentions: Sequence[Attention]) -> "Figure":
-    """Each run's shares by layer, side by side, above each one's heatmap."""
+    """Draws each run's shares by layer, side by side, above each one's heatmap."""
     from matplotlib.figure import Figure
 
     count = len(attentions)

@@ -48,7 +48,7 @@ def render_audit(audit: "Audit") -> Group:
             share = f"{100 * count / total:.1f}" if total else ""
             add_row(parts[-1], [label, f"{count:,}", f"{total:,}", share], "dim" if label.startswith(" ") else None)
     named = (
-        text(f"Scripts that {label}: {', '.join(ids[:_NAMED])}{', ...' * (len(ids) > _NAMED)}", "dim")
+        text(f"Scripts that {label}: {', '.join(ids[:_NAMED])}{(', ...' if len(ids) > _NAMED else '')}", "dim")
         for label, ids in faults.items()
         if ids
     )

@@ -30,7 +30,7 @@ class Difference:
     """B's score less A's."""
     interval: tuple[float, float]
     p_value: float
-    """Of the paired bootstrap."""
+    """The paired bootstrap's p-value."""
     only_a: int | None = None
     only_b: int | None = None
     """For a metric of pass or fail, the examples that only this run passes."""

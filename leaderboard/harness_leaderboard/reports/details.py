@@ -85,7 +85,7 @@ def render_example(run: Run, id: str) -> Group:
     candidate = reply if row.get("extracted") is None else row["extracted"]
     if (whole := row.get("reply") or reply).strip() != candidate.strip():
         section("Reply", whole)
-    section("Candidate" + ", cut at the length limit" * bool(row.get("cut_off")), candidate, run.target)
+    section("Candidate" + (", cut at the length limit" if row.get("cut_off") else ""), candidate, run.target)
     section("Reference", row["reference"], run.target)
     if "outcome" in row:
         remarks = [row["outcome"], row["category"], row["retried"] and f"on the retry, after {row['first_outcome']}"]

@@ -28,7 +28,7 @@ class Breakdown:
     metric: str | None
     """The run's main metric, which `scores` and `strata` are in."""
     categories: list[str | None]
-    """For each example. None for a translation that was not executed."""
+    """Each example's category. None for a translation that was not executed."""
     differences: list[str | None]
     """For each example, `equivalent` or how it differs from its source. None where that was not measured."""
     scores: list[float | None]
@@ -78,7 +78,7 @@ class Breakdown:
 
 
 def _strata_tables(breakdowns: Sequence[Breakdown]) -> list[Table]:
-    """One, or none if no run has a score by length."""
+    """Returns the table of scores by length, or nothing if no run has any."""
     if not (names := [name for name in _STRATA if any(name in each.strata for each in breakdowns)]):
         return []
     metrics = " or ".join(dict.fromkeys(filter(None, (each.metric for each in breakdowns))))

@@ -65,7 +65,7 @@ def tables(runs: Sequence[Run], breakdowns: Sequence[Outcomes], most_subtypes: i
 
 
 def _children(counts: Mapping[tuple[str, ...], list[int]], parent: tuple[str, ...]) -> list[tuple[str, ...]]:
-    """Most frequent first."""
+    """Returns the keys one level below the parent, most frequent first."""
     return sorted((key for key in counts if key[:-1] == parent), key=lambda key: (-sum(counts[key]), key))
 
 

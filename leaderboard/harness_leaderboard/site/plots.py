@@ -58,7 +58,7 @@ def charts(curves: Mapping[str, Mapping[str, list[dict[str, float]]]]) -> Iterab
 
 
 def category_colors(counts: Iterable[Mapping[str, int]]) -> dict[str, str]:
-    """In the order of stacking. Errors are shades of their phase's hue, the most frequent darkest."""
+    """Returns colours in the order of stacking. Errors are shades of their phase's hue, the most frequent darkest."""
     totals: dict[str, int] = {}
     for own in counts:
         totals |= {name: totals.get(name, 0) + count for name, count in own.items()}

@@ -56,7 +56,7 @@ class OwnTask:
         return detokenized(task, self.split(split)) if task.target else self.split(split)
 
     def split(self, name: str) -> Split:
-        """Without a valid split, every tenth training example is one."""
+        """Returns a split as it is stored. Without a valid split, every tenth training example is one."""
         examples = dict(self.examples)
         if "valid" not in examples and len(train := examples.get("train", [])) > 1:
             examples |= {"valid": train[::10], "train": [each for row, each in enumerate(train) if row % 10]}
@@ -148,7 +148,9 @@ def _task(name: str, origin: str, rows: Iterable[Row], taken: Collection[str]) -
     ((language, target),) = languages
     name = re.sub(r"[^\w-]+", "-", f"own-{name}" if name in taken else name)
     task = Task(name, language, origin, own_metrics(target), target or None)
-    return OwnTask(task, origin, examples, ("summaries were cut out of the code that held them",) * bool(leaks), others)
+    return OwnTask(
+        task, origin, examples, (("summaries were cut out of the code that held them",) if leaks else ()), others
+    )
 
 
 def _texts(texts: Sequence[str], names: Sequence[str], place: str) -> list[str]:

@@ -30,7 +30,7 @@ class HeldOut:
         self._holders = csr_array((np.ones(len(owners), np.int32), (columns, owners)))
 
     def similarity(self, functions: Sequence[str]) -> np.ndarray:
-        """Each tokenized function's Jaccard index with the nearest held-out one."""
+        """Returns each tokenized function's Jaccard index with the nearest held-out one."""
         owners, shingles = _shingles(functions)
         columns = np.searchsorted(self._known, shingles).clip(max=len(self._known) - 1)
         found = self._known[columns] == shingles
@@ -44,7 +44,7 @@ class HeldOut:
 
 
 def _shingles(functions: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each function's distinct shingles, as its index and their hashes. Every function has at least one."""
+    """Returns the distinct shingles, as their function's index and their hash. Every function has at least one."""
     encoded = [_encode(function) for function in functions]
     codes = np.array([code for own in encoded for code in (*own, *[1] * _WIDTH)])
     owners = np.repeat(np.arange(len(encoded), dtype=np.uint64), [len(own) + _WIDTH for own in encoded])

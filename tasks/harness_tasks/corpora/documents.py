@@ -27,7 +27,7 @@ class Document(NamedTuple):
 
 
 def documents(path: Path, language: str | None) -> Iterator[Document]:
-    """In a fixed order. `language` is that of rows that name none."""
+    """Yields the source files in a fixed order. `language` is that of rows that name none."""
     if not path.is_dir():
         yield from _file(path, language) if path.suffix.lower() in SUFFIXES else _rows(path, language)
         return

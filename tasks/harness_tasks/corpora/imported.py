@@ -32,7 +32,7 @@ class ImportedCorpus(BaseModel):
     sources: list[str]
     most_pieces: int
     counts: dict[str, dict[str, int]]
-    """For each language, each of COUNTS."""
+    """Each of COUNTS, by language."""
     other_languages: int
     """Files and rows that are in neither language, or name none."""
     fingerprints: dict[str, str]
@@ -54,7 +54,7 @@ def imported_corpora(cache_dir: Path) -> dict[str, Path]:
 
 
 def find_corpus(name: str, cache_dir: Path) -> ImportedCorpus:
-    """By its name, or its folder."""
+    """Finds a corpus by its name, or its folder."""
     corpora, folder = imported_corpora(cache_dir), Path(name).expanduser()
     if name not in corpora and (folder / "corpus.json").is_file():
         return ImportedCorpus.load(folder)

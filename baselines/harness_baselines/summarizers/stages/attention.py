@@ -19,7 +19,7 @@ _BATCH = 32
 
 @torch.no_grad()
 def collect(backbone: Path, folder: Path, sources: Sequence[str], snippet: str, precision: str) -> dict[str, Any]:
-    """Each layer's shares over all the sources' tokens, and each of the snippet's tokens' over all layers."""
+    """Returns the adapters' shares by layer over the sources, and by token of the snippet over the layers."""
     hardware, vocabulary = Hardware.detect(precision), Vocabulary(backbone)
     model, architecture = load_summarizer(backbone, folder)
     model.requires_grad_(False).compute_in(hardware.dtype)

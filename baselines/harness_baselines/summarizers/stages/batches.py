@@ -40,7 +40,7 @@ class Pool:
         return shuffled_rows(len(self.sources), step * schedule.batch_size, schedule.batch_size, schedule.seed)
 
     def sample(self, count: int) -> dict[str, list[int]]:
-        """Up to `count` rows of each language; the same ones for every system and seed."""
+        """Returns up to `count` rows of each language; the same ones for every system and seed."""
         rows = {str(name): np.flatnonzero(self.languages == name) for name in dict.fromkeys(self.languages)}
         return {name: own[sample_rows(len(own), count)].tolist() for name, own in rows.items()}
 

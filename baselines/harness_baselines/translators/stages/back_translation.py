@@ -45,7 +45,7 @@ def back_translate(
 def back_translated(
     translations: Translations, functions: Sequence[Text], recipe: BackTranslation, through_summary: bool
 ) -> list[Pair]:
-    """Each function as the target of its own greedy translation. Both languages share one search."""
+    """Returns each function as the target of its own greedy translation. Both languages share one search."""
     translations.model.eval()
     texts = functions
     if through_summary:

@@ -47,12 +47,12 @@ def denoise(
 
 
 def _passage(ids: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """From a random place on, as in a long document. If every text began at its start, the model would learn each
-    language's opening by heart, and not to follow its input."""
+    """Cuts a text at a random place, as a long document is. If every text began at its start, the model would learn
+    each language's opening by heart, and not to follow its input."""
     return ids[random.integers(len(ids) // 2 + 1) :]
 
 
 def _infilled(ids: np.ndarray, mask: int, rate: float, random: np.random.Generator) -> np.ndarray:
-    """Each run of hidden tokens becomes one mask."""
+    """Hides some tokens, and turns each run of them into one mask."""
     hidden = random.random(len(ids)) < rate
     return np.where(hidden, mask, ids)[~(hidden & np.append(False, hidden)[:-1])]

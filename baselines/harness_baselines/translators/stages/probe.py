@@ -17,7 +17,7 @@ _BATCH = 64
 
 @torch.no_grad()
 def embed(backbone: Path, folder: Path, functions: Mapping[str, Sequence[str]]) -> dict[str, np.ndarray]:
-    """For each language, [functions, hidden]: the mean of the encoder's or a decoder-only model's last states."""
+    """Returns [functions, hidden] for each language: the mean of the model's last states over the source."""
     translations = Translations.load(backbone, folder, Hardware.detect())
     embeddings = {}
     for language, texts in functions.items():

@@ -17,7 +17,7 @@ class TranslationPrompts:
         self._tokens = cache(lambda text: vocabulary.encode([text])[0])
 
     def prompt(self, ids: np.ndarray, language: str, into: str) -> np.ndarray:
-        """Without its last token, which starts the answer."""
+        """Returns the prompt without its last token, which starts the answer."""
         before = self._tokens("" if language == ENGLISH else f"```{language}\n")
         after = self._tokens("" if language == ENGLISH else "\n```")
         parts = self._vocabulary.before_code, before, ids, after, self._request(into)[:-1]

@@ -56,22 +56,22 @@ class Translations:
         return Translations(model, Vocabulary(folder), length, hardware)
 
     def texts(self, functions: Sequence[str], language: str) -> list[Text]:
-        """From tokenized code."""
+        """Encodes functions that are in TransCoder's one-line format."""
         return [Text(ids, language) for ids in self.vocabulary.encode(functions)]
 
     def tokens(self, text: Text) -> list[str]:
-        """For BLEU."""
+        """Returns the words that BLEU counts."""
         return self.spelled(text).split()
 
     def start(self, language: str) -> int:
         return self.vocabulary.languages[language]
 
     def as_source(self, text: Text, into: str = ENGLISH) -> np.ndarray:
-        """x </s> [language]"""
+        """Frames a source as x </s> [language]."""
         return np.concatenate([self._cut(text), [self.vocabulary.end, self.start(text.language)]])
 
     def as_target(self, text: Text) -> np.ndarray:
-        """[language] y </s>"""
+        """Frames a target as [language] y </s>."""
         return np.concatenate([[self.start(text.language)], self._cut(text), [self.vocabulary.end]])
 
     def batches(self, pairs: Sequence[Pair], size: int, fill: bool = False) -> list[Any]:
@@ -90,7 +90,7 @@ class Translations:
     def search(
         self, texts: Sequence[Text], into: Sequence[str], steps: int, beam: int = 1, no_repeat_ngram: int = 0
     ) -> Iterator[tuple[int, list[list[int]]]]:
-        """Each text's index and its `beam` best translations, each text into its own language."""
+        """Yields each text's index and its `beam` best translations, each text into its own language."""
         search = Search(self.vocabulary.end, steps, beam, beam, length_penalty=1, no_repeat_ngram=no_repeat_ngram)
         sources = list(map(self.as_source, texts, into))
         return generate(self.model, sources, list(map(self.start, into)), search, self.hardware)

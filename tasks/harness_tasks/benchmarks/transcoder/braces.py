@@ -18,7 +18,7 @@ def literal_value(literal: str) -> Any:
 
 
 def inputs(tail: str) -> list[list[Any]]:
-    """Each parameter has a list of its values, which is built by `add` or by an initialiser."""
+    """Returns each call's arguments. A script lists each parameter's values, by `add` or by an initialiser."""
     columns: dict[str, list[Any]] = {}
     for name, literal in re.findall(r"\b(param\d+)\.add\((.*)\);$", tail, re.MULTILINE):
         columns.setdefault(name, []).append(literal_value(literal))
