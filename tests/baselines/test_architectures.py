@@ -11,6 +11,7 @@ import harness
 from harness.core import Example, Split
 from harness_baselines.backbones import encoder_decoder, families, stock
 from harness_baselines.backbones.vocabulary import Vocabulary
+from harness_baselines.catalog import SYSTEMS
 from harness_baselines.modeling.generation import generate
 from harness_baselines.modeling.hardware import Hardware
 from harness_baselines.modeling.packing import Packed
@@ -162,7 +163,7 @@ def test_any_encoder_decoders_folder_is_a_backbone(run, tmp_path, config):  # no
 
 def test_each_system_has_its_papers_backbone():
     names = "roberta graphcodebert polyglot-graphcodebert transformer codet5 plbart"
-    assert [harness.api.SYSTEMS[name].preset("paper").backbone.partition("/")[2] for name in names.split()] == [
+    assert [SYSTEMS[name].preset("paper").backbone.partition("/")[2] for name in names.split()] == [
         *("roberta-base", "graphcodebert-base", "graphcodebert-base", "codebert-base", "codet5-base", "plbart-base")
     ]
     for preset in ("paper", "small"):

@@ -97,9 +97,8 @@ def test_the_outermost_functions_of_a_file_are_found_without_their_documentation
 def test_a_files_tokens_are_the_data_sets(real_data, language, frame):
     with gzip.open(real_data / "codexglue" / language / "valid.jsonl.gz", "rt") as file:
         rows = [json.loads(line) for line in file][:200]
-    found = [
-        list(functions.functions_of(trees.parse_file(language, frame.format(row["code"])).root_node)) for row in rows
-    ]
+    roots = [trees.parse_file(language, frame.format(row["code"])).root_node for row in rows]
+    found = [list(functions.functions_of(language, root)) for root in roots]
     pairs = [(own[0].for_summary(), " ".join(row["code_tokens"])) for own, row in zip(found, rows, strict=True) if own]
     assert len(pairs) > len(rows) / 2
     # The rest differ where the data set's older grammars split a token otherwise, as Python's ** into two stars.

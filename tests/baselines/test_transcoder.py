@@ -337,7 +337,7 @@ def test_other_wrong_files_are_refused(saved):
         ({"codes": "model.pth"}, "model.pth, line 1: fastBPE codes"),
         ({"codes": "vocab"}, "vocab, line 1: fastBPE codes"),
         ({"codes": str(write_codes([], "empty"))}, "holds no fastBPE codes"),
-        ({"codes": str(write_codes(MERGES[:2], "part"))}, r"part makes only \d+% of the pieces"),
+        ({"codes": str(write_codes(MERGES[:2], "part"))}, r"part makes only \d+% of the tokens"),
     ]:
         with pytest.raises(HarnessError, match=message):
             run(**{"checkpoint": "model.pth", "codes": "codes"} | files)

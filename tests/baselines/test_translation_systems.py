@@ -240,7 +240,7 @@ def test_the_probe_covers_each_stage_and_any_checkpoint(run, command, generated)
         ("sumgen", "java-summ", {}, "between Java and Python"),
         ("plbart-bt", "java-to-python", {"m": 3}, "Unknown setting 'm'"),
         ("plbart-bt", "java-to-python", {"corpus": "codenet"}, "Unknown corpus 'codenet'"),
-        ("plbart-bt", "java-to-python", {"length": 8}, "has over 6 pieces"),
+        ("plbart-bt", "java-to-python", {"length": 8}, "has over 6 tokens"),
     ],
 )
 def test_mistakes_are_named(run, system, task, changes, message):

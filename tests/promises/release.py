@@ -7,7 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import harness
-from harness_baselines.training.schedule import Schedule
+from harness_baselines.training.loop import Schedule  # Both the release and today's code have it here.
 
 STEPS = {"steps": 3, "valid_examples": 2, "precision": "fp32"}
 SUMMARIZER = STEPS | {"target_length": 8, "beam": 2}

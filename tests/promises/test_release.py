@@ -13,6 +13,7 @@ import harness
 from harness_baselines.training.schedule import Schedule
 from harness_experiments import programs
 from tests.commands import test_manual, test_manual_commands
+from tests.commands.test_manual_commands import reader  # noqa: F401
 from tests.promises import release
 
 RELEASE = "290f86f"
@@ -62,7 +63,7 @@ def test_what_the_release_stored_opens_and_is_not_trained_again(released, sample
     assert steps == [4, 5]
 
 
-def test_the_released_manuals_commands_work(released, reader):
+def test_the_released_manuals_commands_work(released, reader):  # noqa: F811
     """Those that today's manual still has are tested with it."""
     for page in test_manual_commands.PAGES:
         if (released / "docs" / page).exists():
