@@ -8,7 +8,8 @@ from harness.support.text import one_of
 
 ROW_NUMBERS = ("idx", "index")
 USUAL_NAMES = {
-    "id": ("id", "task_id", "custom_id", "example_id", "sample_id", "problem_id", "doc_id", *ROW_NUMBERS),
+    # In an API's batch, `custom_id` is the user's, and `id` is the request's.
+    "id": ("custom_id", "id", "task_id", "example_id", "sample_id", "problem_id", "doc_id", *ROW_NUMBERS),
     "prediction": (
         *("prediction", "predictions", "pred", "preds", "predict", "predicted", "hypothesis", "hyp", "candidate"),
         *("completion", "completions", "generation", "generations", "generated", "generated_text", "generated_summary"),

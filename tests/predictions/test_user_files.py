@@ -47,6 +47,14 @@ PERFECT = {
     "messages-batch.jsonl": json_lines(
         lambda id, text: {"custom_id": str(id), "result": {"message": {"content": [{"type": "text", "text": text}]}}}
     ),
+    "chat-batch.jsonl": json_lines(
+        lambda id, text: {
+            "id": f"request-{9 - id}",
+            "custom_id": str(id),
+            "response": {"status_code": 200, "body": {"choices": [{"message": {"content": text}}]}},
+            "error": None,
+        }
+    ),
     "titled.csv": "Predictions\nid,generated\n" + lines(lambda id, text: f"{id},{text}"),
     "shuffled.jsonl": "".join(json.dumps({"reference": text, "prediction": text}) + "\n" for text in GOLD[::-1]),
 }
