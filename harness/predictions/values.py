@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
+from harness.core import HarnessError
 from harness.predictions.entries import Entry, Outputs
 
 _STRING = r"""(?:'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+")"""
@@ -20,6 +21,7 @@ _FAILED_REQUEST = re.compile(
     r"|Request timed out\.|Rate limit (?:reached for|exceeded[.:]))"
 )
 _FEWEST_TOKENS = 3
+_TOKEN_IDS = re.compile(rf"\s*+(?:tensor\()?[\s\[]*+(?:-?\d++[,\s\])]*+){{{_FEWEST_TOKENS},}}+")
 
 
 def text_of(value: Any) -> Any:
@@ -66,6 +68,8 @@ def cell_value(cell: str) -> str | list[str]:
 def tidied(outputs: Outputs) -> Outputs:
     """Joins lists of tokens, and takes an error message for the missing prediction that it is."""
     entries, notes = outputs.entries, outputs.notes
+    if 2 * sum(bool(_TOKEN_IDS.fullmatch(text)) for each in entries for text in each.candidates[:1]) > len(entries):
+        raise HarnessError(f"{outputs.origin} holds token ids. Decode them with the model's tokenizer.")
     if _are_tokens(entries):
         entries = [
             each._replace(candidates=[" ".join(each.candidates)]) if each.candidates else each for each in entries

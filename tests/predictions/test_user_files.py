@@ -36,6 +36,8 @@ PERFECT = {
     "chat.txt": lines(lambda _, text: f"{text}<|im_end|>"),
     "sentencepiece.txt": lines(lambda _, text: " ".join(f"▁{word[:3]} {word[3:]}".strip() for word in text.split())),
     "fastbpe.txt": lines(lambda _, text: f"{text[:2]}@@ {text[2:]}"),
+    "wordpiece.txt": lines(lambda _, text: f"{text[:2]} ##{text[2:]}"),
+    "json-strings.txt": lines(lambda _, text: json.dumps(text)),
     "decomposed.txt": lines(lambda _, text: unicodedata.normalize("NFD", text)),
     "score-first.tsv": lines(lambda id, text: f"{id}\t-1.5e-2\t{text}"),
     "printed.txt": lines(lambda id, text: {"idx": id, "pred": text}),
@@ -75,6 +77,8 @@ def test_what_was_taken_off_is_noted_and_kept():
     ("name", "content", "message"),
     [
         ("a.tsv", lines(lambda _, text: f"{text}\tdoes a thing"), "ambiguous"),
+        ("a.txt", lines(lambda id, _: [0, 713, 40 + id, 2]), "token ids"),
+        ("a.txt", lines(lambda id, _: f"tensor([ 0, {id}, 2])"), "token ids"),
         ("a.jsonl", json_lines(lambda id, text: {"id": id, "output": text, "response": "no"}), "--column prediction"),
         ("a.csv", "id,T5,BART\n0,a,b\n", "--column prediction"),
         ("a.txt", "a b\nopenai.RateLimitError: slow down\nc d\n", "line 2, which is an error message"),

@@ -17,14 +17,21 @@ _SPECIAL = (
     r"|<[|\uff5c][\w▁ ]{1,40}[|\uff5c]>"
 )
 _TURN = r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>|<[|\uff5c])"
-_ASKING = re.compile(rf"(?:\s|{_SPECIAL})*?(?:{_TURN}(?i:system|user)\b|\[INST\])")
-_ANSWERING = re.compile(rf"{_TURN}(?i:assistant|model)\b(?:[|\uff5c]>|<\|end_header_id\|>)?|\[/INST\]")
+# Decoding without special tokens leaves each turn's role before a line break.
+_ASKING = re.compile(rf"(?:\s|{_SPECIAL})*?(?:{_TURN}(?i:system|user)\b|\[INST\]|(?:system|user)\n)")
+_ANSWERING = re.compile(
+    rf"{_TURN}(?i:assistant|model)\b(?:[|\uff5c]>|<\|end_header_id\|>)?|\[/INST\]"
+    r"|(?:(?m:^)(?:assistant|model)\n|(?<=\S)assistant\n\n)(?=\s*+\S)"
+)
 _OPENING = re.compile(rf"(?:\s*+(?:{_ANSWERING.pattern}|{_SPECIAL}|\ufeff|__(?:{LANGUAGE_NAMES}|en_XX)__(?= )))++ ?")
 _REASONING = r"(?:seed:)?think(?:ing)?|thoughts?|reasoning|reflection|analysis|scratchpad"
 _REASONING_START = re.compile(rf"<(?:{_REASONING})>|\[THINK\]|◁think▷|<\|begin_of_thought\|>", re.IGNORECASE)
 _REASONING_END = re.compile(rf"</(?:{_REASONING})>|\[/THINK\]|◁/think▷|<\|end_of_thought\|>", re.IGNORECASE)
 _FINAL_CHANNEL = re.compile(r"<\|channel\|>final[^\n]{0,40}?<\|message\|>|(?<=\S)assistantfinal")
-_TAGS = rf"(?:final[_ ]?)?answer|solution|output|result|response|translation|translated_code|summary|{LANGUAGE_NAMES}"
+_TAGS = (
+    r"(?:final[_ ]?)?answer|final|solution|output|result|response|translation|translated_code|summary"
+    rf"|{LANGUAGE_NAMES}"
+)
 _TAG = re.compile(rf"<(/?)({_TAGS}|code|pre)(?: [^<>\n]{{0,80}})?>|\[(/?)({_TAGS}|code|ans)\]", re.IGNORECASE)
 _ANSWER_KEYS = re.compile(rf"code|function|docstring|description|{_TAGS}", re.IGNORECASE)
 
@@ -77,8 +84,10 @@ def _closes(text: str, tag: re.Match[str]) -> bool:
 
 
 def json_answer(text: str) -> str | None:
-    """Returns a JSON object's field that is named like an answer, or else its longest text."""
+    """Returns a JSON string's text, or an object's field that is named like an answer, or else its longest text."""
     with suppress(ValueError, RecursionError):
+        if text.lstrip().startswith('"') and "\\" in text:
+            return json.loads(text, strict=False)
         if text.lstrip().startswith("{") and isinstance(fields := json.loads(text, strict=False), dict):
             texts = {key: value for key, value in fields.items() if isinstance(value, str)}
             named = [value for key, value in texts.items() if _ANSWER_KEYS.search(key)]
@@ -87,11 +96,13 @@ def json_answer(text: str) -> str | None:
 
 
 def joined_subwords(text: str) -> str:
-    """Joins the subwords of a line that still has fastBPE's, SentencePiece's or GPT-2's marks."""
+    """Joins the subwords of a line that still has fastBPE's, SentencePiece's, GPT-2's or WordPiece's marks."""
     if "\n" in text.strip():
         return text
     if text.lstrip().startswith("▁"):  # Tokenized code has this mark too, but never at its start.
         return text.replace(" ", "").replace("▁", " ").strip()
     if text.count(" Ġ") > 1:
         return text.replace(" ", "").replace("Ġ", " ").replace("Ċ", "\n").strip()
-    return f"{text} ".replace("@@ ", "").strip() if re.search(r"\w@@ \w", text) else text
+    if re.search(r"\w@@ \w", text):
+        return f"{text} ".replace("@@ ", "").strip()
+    return re.sub(r"(?<=\w) ##(?=\w)", "", text)

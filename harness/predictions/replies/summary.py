@@ -6,7 +6,7 @@ from harness.core import Candidates, Prediction
 from harness.predictions.replies.markdown import Block, blocks
 from harness.predictions.replies.markup import final_answer, joined_subwords, json_answer, tagged
 
-_MAY_HAVE_MARKUP = re.compile(r"""[\n\r:<\[▁Ġ◁\ufeff]|@@|\A\s*+["'`{#*/_>“-]""")
+_MAY_HAVE_MARKUP = re.compile(r"""[\n\r:<\[▁Ġ◁\ufeff]|@@| ##|\A\s*+["'`{#*/_>“-]""")
 _TAG_FIRST = re.compile(r"(?:^|: )(?:<(?!code)\w+>|\[[A-Z]+\])", re.MULTILINE)
 _NAME = r"(?:(?:final|short|brief|code|function|one[- ](?:line|sentence)) )*(?:summary|answer|description|docstring)"
 _LABEL = re.compile(rf"[*_#\s]*+{_NAME}(?:[*_]*+:[*_]*+\s*+|[*_]*+$)", re.IGNORECASE)
