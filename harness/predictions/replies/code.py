@@ -8,12 +8,21 @@ from functools import cached_property
 from harness.languages import LANGUAGES, TRANSLATABLE, tokens, trees
 from harness.languages.functions import Function, functions_of
 from harness.predictions.replies.markdown import Block, blocks
-from harness.predictions.replies.markup import LONGEST_ANSWER, final_answer, joined_subwords, json_answer, tagged
+from harness.predictions.replies.markup import (
+    LANGUAGE_NAMES,
+    LONGEST_ANSWER,
+    final_answer,
+    joined_subwords,
+    json_answer,
+    tagged,
+)
 
 _MOST_BLOCKS = 20
 _NOT_CODE = ("bash", "sh", "shell", "console", "output", "json", "xml")
 _DEMONSTRATION = re.compile(r"main|_*(?:run_?)?(?:test|demo|example)s?(?:[_A-Z\d].*)?")
 _NO_BODY = re.compile(r"[\s{}]*+(?:pass|\.\.\.|(?:#|//).*+)?[\s{}]*+")
+# A grammar takes a word alone on the first line, which was a fence's label or a chat's role, for an expression.
+_STRAY_LABEL = re.compile(rf"\A(?:assistant|{LANGUAGE_NAMES})\n+(?=\S)", re.IGNORECASE)
 _IMPORT = re.compile(r"^(?:import|from|using|# *include)\b.*", re.MULTILINE)
 
 
@@ -38,7 +47,8 @@ def code_in(reply: str, language: str) -> str:
 
 class _Snippet:
     def __init__(self, language: str, code: str) -> None:
-        self.language, self.code = language, textwrap.dedent(re.sub(r"\r\n?", "\n", code)).strip("\n")
+        self.language = language
+        self.code = _STRAY_LABEL.sub("", textwrap.dedent(re.sub(r"\r\n?", "\n", code)).strip("\n"))
 
     @cached_property
     def tree(self) -> trees.Tree:

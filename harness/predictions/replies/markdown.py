@@ -9,6 +9,8 @@ from harness.predictions.replies.markup import LANGUAGE_NAMES, outside_literals
 _FENCE = r"(?<!`)`{3,}+"
 _LABEL = re.compile(r"[ \t]*+(?:[\w+#-]++(?:[:{ ][^\n()`]*+)?|\{[^\n]*\})?[ \t]*+(?:\n|$)")
 _LANGUAGE_BEFORE_CODE = re.compile(rf"(?:{LANGUAGE_NAMES}) ", re.IGNORECASE)
+_LATEX_FENCE = re.compile(r"^\\(?:begin|end)\{(?:code|lstlisting|verbatim|minted)\}.*", re.MULTILINE)
+_QUOTES_AS_FENCE = re.compile(rf"^'''(?:{LANGUAGE_NAMES})$", re.MULTILINE | re.IGNORECASE)
 _MARGIN = re.compile(r"[ \t>]*")
 
 
@@ -28,13 +30,22 @@ def _parser() -> Any:
 
 
 def blocks(text: str) -> list[Block]:
-    found, tokens = [], _parser().parse(_with_fences_mended(text))
+    found, tokens = [], _parser().parse(_with_fences_mended(_with_backtick_fences(text)))
     for before, token in zip([None, *tokens], tokens, strict=False):
         if token.type == "fence":
             found.append(Block("fence", token.content, "".join(re.findall(r"[\w+#]+", token.info.lower())[:1])))
         elif token.type == "inline":
             found.append(Block("heading" if before and before.type == "heading_open" else "paragraph", token.content))
     return found
+
+
+def _with_backtick_fences(text: str) -> str:
+    """Rewrites what models use for a fence: LaTeX's environments, three quotes, or one backtick."""
+    if re.fullmatch(r"\s*+`[^`\n]++\n[^`]++`\s*+", text):
+        return f"```\n{text.strip().strip('`')}\n```"
+    if _QUOTES_AS_FENCE.search(text):
+        return re.sub(r"(?m)^'''(?=[\w+]*$)", "```", text)
+    return _LATEX_FENCE.sub("```", text)
 
 
 def _with_fences_mended(text: str) -> str:

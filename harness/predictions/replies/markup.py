@@ -33,6 +33,7 @@ _TAGS = (
     rf"|{LANGUAGE_NAMES}"
 )
 _TAG = re.compile(rf"<(/?)({_TAGS}|code|pre)(?: [^<>\n]{{0,80}})?>|\[(/?)({_TAGS}|code|ans)\]", re.IGNORECASE)
+_BEFORE_JSON = re.compile(r"\s*+(?:[^\n(){}]*:\s++)?(?=(?:\[\s*+)?\{)")
 _ANSWER_KEYS = re.compile(rf"code|function|docstring|description|{_TAGS}", re.IGNORECASE)
 
 
@@ -88,11 +89,23 @@ def json_answer(text: str) -> str | None:
     with suppress(ValueError, RecursionError):
         if text.lstrip().startswith('"') and "\\" in text:
             return json.loads(text, strict=False)
-        if text.lstrip().startswith("{") and isinstance(fields := json.loads(text, strict=False), dict):
-            texts = {key: value for key, value in fields.items() if isinstance(value, str)}
-            named = [value for key, value in texts.items() if _ANSWER_KEYS.search(key)]
-            return max(named or texts.values(), key=len, default=None)
+        if start := _BEFORE_JSON.match(text):
+            texts = list(_json_texts(json.loads(text[start.end() :], strict=False)))
+            named = [value for key, value in texts if _ANSWER_KEYS.search(key)]
+            return max(named or [value for _, value in texts], key=len, default=None)
     return None
+
+
+def _json_texts(value: object, key: str = "") -> Iterator[tuple[str, str]]:
+    """Yields the strings at any depth, each after the nearest key."""
+    if isinstance(value, str):
+        yield key, value
+    elif isinstance(value, dict):
+        for name, inner in value.items():
+            yield from _json_texts(inner, name)
+    elif isinstance(value, list):
+        for inner in value:
+            yield from _json_texts(inner, key)
 
 
 def joined_subwords(text: str) -> str:
