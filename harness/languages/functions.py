@@ -61,13 +61,18 @@ def _name(node: Node) -> str:
 
 
 def undocumented_tokens(language: str, root: Node) -> Iterator[str]:
-    """Yields the tokens but for docstrings and comments outside a function. CodeSearchNet keeps those inside one."""
+    """Yields the tokens but for docstrings and the comments outside a function or before its name.
+
+    CodeSearchNet keeps the comments inside a function.
+    """
     own, docstrings = LANGUAGES[language], set()
-    stack = [(root, False)]
+    stack = [(root, root.end_byte)]
     while stack:
-        node, inside = stack.pop()
-        inside = inside or node.type in own.function_nodes or node.type in own.anonymous_function_nodes
-        if node.id in docstrings or node.type == "line_continuation" or ("comment" in node.type and not inside):
+        node, comments_from = stack.pop()
+        if node.type in own.function_nodes or node.type in own.anonymous_function_nodes:
+            comments_from = min(comments_from, (node.child_by_field_name("name") or node).start_byte)
+        is_documentation = "comment" in node.type and node.start_byte < comments_from
+        if is_documentation or node.id in docstrings or node.type == "line_continuation":
             continue
         if own.has_docstrings and node.type in (*own.function_nodes, *own.scope_nodes):
             first = trees.elements(node.child_by_field_name("body"))[:1]
@@ -76,4 +81,4 @@ def undocumented_tokens(language: str, root: Node) -> Iterator[str]:
         if not node.children or node.type in _WHOLE:
             yield trees.text(node)
         else:
-            stack += ((child, inside) for child in reversed(node.children))
+            stack += ((child, comments_from) for child in reversed(node.children))

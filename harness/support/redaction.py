@@ -71,7 +71,7 @@ def shown_command(line: str, hide: Hide = mark) -> str:
         words = line.split()
     shown = []
     for before, word in zip(["", *words], words, strict=False):
-        if before.startswith("-") and "=" not in before and _is_secret_name(before) and not word.startswith("-"):
+        if _is_secret_argument(before, word):
             shown.append(hide(word))
         elif before in ("-c", "-lc", "-S") and " " in word:  # A shell's own command line.
             shown.append(shown_command(word, hide))
@@ -106,6 +106,12 @@ def answer_scrubber(system: str, settings: Mapping[str, Any]) -> Hide:
 
 def _is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name).lower()))
+
+
+def _is_secret_argument(option: str, word: str) -> bool:
+    if option in ("-u", "--user"):  # curl's user and password.
+        return bool(re.fullmatch(r"[^:/]*:.+", word))
+    return option.startswith("-") and "=" not in option and _is_secret_name(option) and not word.startswith("-")
 
 
 def _shown_word(word: str, hide: Hide) -> str:

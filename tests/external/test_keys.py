@@ -28,6 +28,7 @@ def assert_hidden(*shown):
         "sh -c 'OPENAI_API_KEY={} echo fine'",
         "sh -c 'echo fine' --api-key {}",
         "sh -c 'echo fine' --token={}",
+        "sh -c 'echo fine' -u me:{}",
         "sh -c 'echo fine' -H 'Authorization: Bearer {}'",
         "sh -c 'echo fine' http://me:{}@localhost/v1",
         "sh -c 'echo fine' 'http://localhost/v1?code={}'",

@@ -158,6 +158,13 @@ def test_a_system_sees_no_documentation_and_the_same_form_as_in_apply(language):
     assert harness.apply("echo.py:f", file, language=language)[0].text == source
 
 
+def test_a_comment_between_an_annotation_and_its_method_is_documentation():
+    code = "@Override\n/** A quotient. */\nint rate(int a) { /* Rounds. */ return a / 2; }"
+    Path("own.jsonl").write_text(json.dumps({"language": "java", "code": code, "summary": "works out the rate ."}))
+    source = harness.run("name", "own.jsonl").rows()[0]["source"]
+    assert source == "@ Override int rate ( int a ) { /* Rounds. */ return a / 2 ; }"
+
+
 def test_directives_keep_their_lines():
     code = "#include <cmath>\n#define TWICE(x) (2 * (x))\nint f(int a) {\n    return TWICE(a);\n}"
     row = {"language": "cpp", "target_language": "python", "code": code, "translation": "def f(a):\n    return 2 * a"}
