@@ -77,9 +77,9 @@ def beam_search(next_log_probs: Callable[..., Any], start: int, search: Search) 
                 continue
             n = search.no_repeat_ngram
             seen = [prefix[first : first + n] for first in range(len(prefix) - n + 1)] if n else []
-            for piece, gain in enumerate(row):
-                if not seen or [*prefix, piece][-n:] not in seen:
-                    children.append((score + gain, [*prefix, piece]))
+            for token, gain in enumerate(row):
+                if not seen or [*prefix, token][-n:] not in seen:
+                    children.append((score + gain, [*prefix, token]))
         slots = sorted(children, reverse=True)[: search.beam]
         finished += [(score / length**search.length_penalty, ids[:-1]) for score, ids in slots if ids[-1] == search.end]
         live = [(score, ids) for score, ids in slots if ids[-1] != search.end]

@@ -71,7 +71,7 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--quick", action="store_true", help="Shrunken models and few rows: tries the benchmarks out")
     parser.add_argument("--output", type=Path, default="runs/benchmarks.jsonl", help="Each line is appended to it")
     parser.add_argument("--data-dir", type=Path, default=os.environ.get("HARNESS_DATA_DIR"))
-    parser.add_argument("--tokenizer", default="distilbert/distilroberta-base", help="CodeBERT has RoBERTa's pieces")
+    parser.add_argument("--tokenizer", default="distilbert/distilroberta-base", help="CodeBERT has RoBERTa's tokens")
     parser.add_argument("--evaluator", type=Path, help="CodeXGLUE's code-to-text evaluator.py, for smoothed-bleu")
     options = parser.parse_args()
     options.rows = [row for name in options.rows or ROWS for row in GROUPS.get(name, [name])]

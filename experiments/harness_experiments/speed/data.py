@@ -1,4 +1,4 @@
-"""Real examples, and the tokenizer that cuts them into CodeBERT's pieces."""
+"""Real examples, and the tokenizer that cuts them into CodeBERT's tokens."""
 
 import json
 from collections.abc import Sequence

@@ -195,7 +195,7 @@ class EndsAtSourceLength(Translator):
             decoder.reorder(parents, kept)
 
         return SimpleNamespace(
-            step=lambda pieces: end_only_where(decoder.step(pieces), lengths < decoder.length), reorder=reorder
+            step=lambda tokens: end_only_where(decoder.step(tokens), lengths < decoder.length), reorder=reorder
         )
 
 

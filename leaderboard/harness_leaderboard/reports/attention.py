@@ -50,12 +50,12 @@ class Attention(BaseModel):
 def render(attentions: Sequence[Attention]) -> Group:
     """Returns the runs' tables, side by side where the terminal is wide enough."""
     layers = [_shaded("Layer", each, [str(n + 1) for n in range(len(each.shares))], each.shares) for each in attentions]
-    pieces = [_shaded("Piece", each, each.pieces, each.heatmap) for each in attentions]
+    pieces = [_shaded("Token", each, each.pieces, each.heatmap) for each in attentions]
     notes = (
         text(f"{each.title}: {'; '.join([f'{each.examples:,} examples', *each.notes])}", "dim") for each in attentions
     )
     by_layer, by_piece = (Columns(tables, padding=(1, 4)) for tables in (layers, pieces))
-    titles = "Share of the fusion's attention by layer, %", "By piece of one function, over all layers, %"
+    titles = "Share of the fusion's attention by layer, %", "By token of one function, over all layers, %"
     return Group(text(titles[0], "bold"), by_layer, "", text(titles[1], "bold"), by_piece, "", *notes)
 
 

@@ -60,5 +60,5 @@ def _short_rows(split: Split, lengths: np.ndarray, recipe: BackTranslation) -> n
     rows = np.flatnonzero(lengths <= most)
     if not len(rows):
         raise HarnessError(f"Every {split.language} function of {split.origin} has over {most} tokens.")
-    log(f"{len(rows):,} of {len(lengths):,} {split.language} functions have at most {most} pieces", "dim")
+    log(f"{len(rows):,} of {len(lengths):,} {split.language} functions have at most {most} tokens", "dim")
     return rows
