@@ -12,7 +12,7 @@ from harness_baselines.backbones.encoder_decoder import create_random
 from harness_baselines.backbones.hub import pinned_model
 from harness_baselines.external import hub
 from harness_baselines.external.hub_model import HubModel
-from harness_baselines.external.prompts import SUMMARIZE
+from harness_baselines.external.prompts import SUMMARIZE, Reply
 from harness_tasks.sources import Sample
 from tests.external import models
 
@@ -44,6 +44,13 @@ def test_batched_replies_equal_generate_on_each_prompt_alone(kind):
         assert (row["prompt_tokens"], row["cut_off"]) == (ids.shape[1], made[-1] != 2)
     assert len({row["prediction"] for row in result.rows()}) > 1
     assert any(note.startswith("replies cut at the length limit") for note in result.notes)
+
+
+def test_a_continuation_ends_with_the_block_that_the_template_opens(monkeypatch):
+    text = "def f(n):\n    return sum(map(int, str(n)))\n```\n\nNext:\n\n```python\ndef g(n):\n    return 0\n"
+    monkeypatch.setattr(HubModel, "_reply", lambda *_: Reply(text, True, 1, 1))
+    result = run(models.save("causal", "model"), "java-to-python", 1, template="```java\n{source}\n```\n```python")
+    assert (result.scores["ca"], result.rows()[0]["cut_off"]) == (100, False)
 
 
 def test_beams_are_ranked_and_samples_are_seeded():

@@ -56,6 +56,8 @@ AROUND_CODE = [
     "Here you are: ```{language}\n{code}```. Done!",
     "```{language}\n{code}",
     "{code}\n```\nThat is the function.",
+    "{code}\n```\n\n## Running it\n\n```bash\nmake",
+    "Here it is\n```\n{code}\n```\nDone",
     "1. The translation:\n\n   ```{language}\n{indented}\n   ```",
     "```{language}\n{draft}\n```\nWait, that is wrong. Corrected:\n```{language}\n{code}\n```",
     "<think>\n```{language}\n{draft}\n```\n</think>\n{code}",

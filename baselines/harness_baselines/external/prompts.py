@@ -69,14 +69,16 @@ class Prompts:
 
     def prediction(self, replies: Sequence[Reply], continued: bool = False, **details: Any) -> Prediction:
         """`continued` says that the model only continued a text, and had no turns of a chat."""
-        candidates = [self._answer(reply.text, continued) for reply in replies]
+        texts = [self._up_to_its_end(reply.text, continued) for reply in replies]
+        candidates = [text.strip("\n") if self.task.target else summary_in(text).strip() for text in texts]
+        cut_off = any(reply.cut_off and text == reply.text for reply, text in zip(replies, texts, strict=True))
         if candidates[0] != replies[0].text.strip():
             details["reply"] = replies[0].text
         for name in ("prompt_tokens", "completion_tokens"):
             if None not in (counts := [getattr(reply, name) for reply in replies]):
                 details[name] = sum(counts)
         details |= {name: value for reply in replies for name, value in reply.details.items()}
-        return Prediction(candidates, {"cut_off": any(reply.cut_off for reply in replies), **details})
+        return Prediction(candidates, {"cut_off": cut_off, **details})
 
     def _asked(self, source: str) -> str:
         return self._filled(self.template, source)
@@ -90,14 +92,16 @@ class Prompts:
         }
         return re.sub(r"\{(source|language|target)\}", lambda match: values[match[1]], template)
 
-    def _answer(self, reply: str, continued: bool) -> str:
+    def _up_to_its_end(self, reply: str, continued: bool) -> str:
         """A model may go on to ask itself the next question. Code is extracted when it is scored."""
+        if continued and self.template.count("```") % 2:  # The template opened the answer's block.
+            return reply.partition("\n```")[0]
         opening = self._filled(self.template.partition("{source}")[0], "").strip()
         # In a chat, a template's opening fence is no sign of that: the answer has fences of its own.
         if opening and (continued or not opening.startswith(("```", "~~~"))):
             starts = (match.start() for match in re.finditer(rf"\n{re.escape(opening)}(?!\w)", reply))
             reply = reply[: next((start for start in islice(starts, 10) if self._is_answered(reply[:start])), None)]
-        return reply.strip("\n") if self.task.target else summary_in(reply).strip()
+        return reply
 
     def _is_answered(self, text: str) -> bool:
         if self.task.target in TRANSLATABLE:

@@ -51,7 +51,7 @@ def _with_backtick_fences(text: str) -> str:
 def _with_fences_mended(text: str) -> str:
     """Gives each fence a line of its own. A reply that continues an open block gets that block's opening fence."""
     fences = list(outside_literals(_FENCE, text))
-    if len(fences) % 2 and not re.match(r"[ \t]*+\w", text[fences[0].end() :]) and _is_code_before(text, fences):
+    if fences and _first_closes_a_block(text, fences):
         return _with_fences_mended(f"```\n{text}")
     parts, done, opening, margin = [], 0, "", ""
     for fence in fences:
@@ -74,7 +74,9 @@ def _with_fences_mended(text: str) -> str:
     return "".join([*parts, text[done:]])
 
 
-def _is_code_before(text: str, fences: list[re.Match[str]]) -> bool:
-    """Prose that introduces a block ends with a colon or a full stop."""
+def _first_closes_a_block(text: str, fences: list[re.Match[str]]) -> bool:
+    """Only an opening fence has a label, and prose that introduces a block ends with a colon or a full stop."""
     before = text[: fences[0].start()].strip()
-    return bool(before) and not before.endswith((":", ".", "!", "*"))
+    if not before or before.endswith((":", ".", "!", "*")) or re.match(r"[ \t]*+\w", text[fences[0].end() :]):
+        return False
+    return len(fences) % 2 == 1 or text[fences[1].end() :][:1].isalpha()
