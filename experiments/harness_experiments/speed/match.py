@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from harness.core import ExecutionOptions
+from harness.core import ExecutionOptions, Split
 from harness.metrics import METRICS
 from harness.metrics.smoothed_bleu import sentence_score
 from harness.metrics.submission import Submission
@@ -55,7 +55,8 @@ def codebleu(bench: Bench) -> Iterator[Line]:
     for name in ("java-to-python", "python-to-java", "java-to-cpp"):
         task = TASKS[name]
         split = bench.split(name).as_stored()
-        split = split.part(split.examples[: bench.size(None, 30)], "")
+        # Without its tests, which cannot be sent to another process.
+        split = Split(split.language, split.name, split.examples[: bench.size(None, 30)], split.origin, False)
         references = [example.reference for example in split.examples]
         submission = Submission(
             task, split, [[text] for text in references[1:] + references[:1]], ExecutionOptions(bench.scratch)
