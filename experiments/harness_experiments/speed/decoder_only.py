@@ -87,7 +87,7 @@ def step(bench: Bench, name: str) -> Iterator[Line]:
         stock.details["set-up"],
         stock,
         training.learn_alike(own.result, stock.result, 1e-4 if hardware.dtype == torch.float32 else 1e-2),
-        Target(3, 6) if name == "fusion" else Target(2, 4),
+        training.target_of(name),
         "Held-out loss " + " against ".join("{:.3f} to {:.3f}".format(*side.result) for side in (own, stock)),
     )
 

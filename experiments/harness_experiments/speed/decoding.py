@@ -42,7 +42,7 @@ def beam(bench: Bench) -> Iterator[Line]:
         f"`generate()` at its best batch size, {stock.details['size']}",
         stock,
         abs(score / stock_score - 1) < 0.01,  # Rounding decides between hypotheses that are nearly tied.
-        Target(4, 8) if ON_GPU else Target(2, 4),
+        Target(6, 10) if ON_GPU else Target(3, 5),
         f"{count / own.seconds:,.1f} against {count / stock.seconds:,.1f} examples a second; the outputs' fp32 loss is "
         f"{score:.3f} against {stock_score:.3f}, and {fmean(map(list.__eq__, outputs, expected)):.0%} are identical",
     )

@@ -34,13 +34,17 @@ class SetUp(NamedTuple):
 FP32 = SetUp("dynamic padding", "fp32")
 COMPILED = SetUp("compiled, fixed padding", compiled=True, searches=2)
 GPU_SET_UPS = SetUp("dynamic padding"), SetUp("grouped by length", grouped=True, searches=4), COMPILED
-GPU_TARGETS = {"advfusion": Target(4, 9), "back-translation": Target(2.5, 5)}
+
+
+def target_of(name: str) -> Target:
+    if ON_GPU:
+        return Target(5, 9) if name == "advfusion" else Target(3, 5)
+    return Target(3, 6) if name in ("advfusion", "fusion") else Target(2, 4)
 
 
 def step(bench: Bench, name: str) -> Iterator[Line]:
     work, stock = workload(bench, name), best_stock(bench, "fusion" if name == "advfusion" else name)
     precisions = ["auto"] if ON_GPU or Hardware.detect().dtype == torch.float32 else ["fp32", "auto"]
-    target = GPU_TARGETS.get(name, Target(3, 5)) if ON_GPU else Target(2, 3) if name == "advfusion" else None
     for precision in precisions:
         hardware = Hardware.detect(precision)
         own = isolated(ours, work, hardware)
@@ -51,7 +55,7 @@ def step(bench: Bench, name: str) -> Iterator[Line]:
             stock.details["set-up"],
             stock,
             learn_alike(own.result, stock.result, 1e-4 if hardware.dtype == torch.float32 else 1e-2),
-            target if precision == precisions[0] else None,
+            target_of(name) if precision == precisions[0] else None,
             f"Held-out loss {losses}",
         )
 
