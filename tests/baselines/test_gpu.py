@@ -68,7 +68,7 @@ def test_a_decoder_only_model_trains_from_graphs_as_it_does_on_a_cpu(precision):
     curves = []
     for hardware in (Hardware.detect(precision), Hardware(torch.device("cpu"), torch.float32)):
         stepper = Stepper(causal.models("Qwen3", ["task"])[0].train(), hardware, Optimizer())
-        losses = [stepper([causal_batch(*pair, (32, 16), hardware.graphs)], 3e-3) for pair in data * 6]
+        losses = [stepper([causal_batch(*pair, (32, 16), hardware.graphs)], 6e-3) for pair in data * 6]
         curves.append(torch.stack(losses).cpu())
     assert_close(*curves, rtol=0.03, atol=0)
     assert curves[0][-4:].mean() < 0.95 * curves[0][:4].mean()
