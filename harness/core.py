@@ -64,6 +64,8 @@ class Task:
     target: str | None = None
     """The language to translate into; None for summarization."""
     has_train_split: bool = True
+    other_metrics: tuple[str, ...] = ()
+    """Those that can be asked for, beside the default ones."""
 
 
 @dataclass(frozen=True)
@@ -84,8 +86,17 @@ class Tests(Protocol):
     def content(self) -> str:
         """The tests as text. Two scores are comparable only if this is the same for each example."""
 
-    def judge(self, candidates: Sequence[str], pool: "WorkerPool") -> list["Verdict"]:
-        """Returns the verdicts of ranked candidates, up to the first that passes."""
+    def prepare(self, pool: "WorkerPool") -> None:
+        """Runs whatever holds the answers, before the methods below are used. This pool never runs a candidate."""
+
+    def run(self, code: str, pool: "WorkerPool") -> "Verdict": ...
+
+    def judge(self, code: str, pool: "WorkerPool") -> "Verdict":
+        """Returns the verdict that counts. A benchmark may have a rule that spares running the code."""
+        return self.run(code, pool)
+
+    def constant_answer(self) -> str | None:
+        """Returns a candidate that always gives the first input's answer, if one can be written."""
 
 
 @dataclass(frozen=True)

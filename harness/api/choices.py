@@ -39,7 +39,7 @@ def chosen_metrics(task: Task, names: Iterable[str] | None) -> tuple[list[Metric
             measures.append(PluginMetric(plugin))
         else:
             try:
-                measures.append(METRICS[one_of(name, task.metrics, f"{task.name} metric")])
+                measures.append(METRICS[one_of(name, task.metrics + task.other_metrics, f"{task.name} metric")])
             except HarnessError as error:
                 raise HarnessError(
                     f"{error} For a module of `evaluate`, which runs its code, write {EXTERNAL}NAME."

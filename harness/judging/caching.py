@@ -19,8 +19,8 @@ def cached(pool: WorkerPool, kind: str, key: Sequence[Any], compute: Callable[[]
     entry = CachedResult.of(pool.options.cache_dir / kind, [setting, *key])
     if (stored := entry.read()) is not None:
         return stored
-    stalls = pool.stalls
+    stalls = pool.thread.stalls
     value = json.loads(json.dumps(compute()))  # As it would be read back.
-    if pool.stalls == stalls:
+    if pool.thread.stalls == stalls:
         entry.write(value)
     return value

@@ -1,8 +1,10 @@
 """What is said of one candidate, and the verdict on a program that did not get to the end of its test."""
 
+import json
 import signal
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from harness.languages import LANGUAGES
 
@@ -11,7 +13,9 @@ if TYPE_CHECKING:
     from harness.languages.errors import Phase
 
 OUTCOMES = ("success", "failure", "error", "timeout")
+BROKEN_TEST = "BrokenTest"
 _DIAGNOSTIC_LENGTH = 2000
+_SHOWN_CHARACTERS = 500
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,31 @@ class Verdict:
     """If so, its outcome before that."""
     identical: bool = False
     """It passed, without being run, as a token-for-token copy of the reference."""
+    share: float = 0
+    """The share of the inputs that it passed."""
+
+
+def shown(value: Any) -> str:
+    """Returns a value as JSON, cut to a length that can be read."""
+    text = json.dumps(value, ensure_ascii=False).encode(errors="backslashreplace").decode()
+    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"
+
+
+def failure(passed: int, total: int, arguments: Sequence[Any], expected: Any, got: Any) -> Verdict:
+    """Returns the verdict on a candidate that ran to the end, with the first input that it got wrong."""
+    lines = f"input     {', '.join(map(shown, arguments))}", f"expected  {shown(expected)}", f"got       {shown(got)}"
+    diagnostic = "\n".join([f"{passed} of {total} inputs passed.", *lines])
+    return Verdict("failure", "WrongOutput", diagnostic=diagnostic, share=passed / total)
+
+
+def broken_test(own: Verdict) -> Verdict:
+    """Returns any candidate's verdict on a test whose own reference gets this one."""
+    diagnostic = f"The benchmark's fault: its test fails with its own reference.\n{own.diagnostic}"
+    return Verdict("error", BROKEN_TEST, "benchmark", own.category, diagnostic)
 
 
 def unfinished(language: str, execution: "Execution") -> Verdict:
     """Returns the timeout or the error, with its category, of a program that reported no result."""
-    from harness.languages.entry import SECRET
     from harness.languages.errors import classify
 
     compiled, result = execution
@@ -41,7 +65,7 @@ def unfinished(language: str, execution: "Execution") -> Verdict:
         if category := {"CPU time": "CpuTime", "wall time": "WallTime"}.get(result.exceeded):
             return Verdict("timeout", category, diagnostic=message)
         return Verdict("error", "ResourceLimit", phase, result.exceeded, message)
-    diagnostic = result.stderr.replace(f"_{SECRET}", "").strip()
+    diagnostic = result.stderr.strip()
     if result.status and result.status < 0 and "terminate called" not in diagnostic:
         names = {-number.value: number.name for number in signal.Signals}
         diagnostic = f"{diagnostic}\nKilled by {names.get(result.status, 'a signal')}.".strip()

@@ -22,9 +22,13 @@ def code_start(openers: str) -> re.Pattern[str]:
     return re.compile(rf"^[ \t]*+(?://|/\*|{openers}|(?:{head}|[^\n`]*[;{{])[ \t]*(?://.*)?$)", re.MULTILINE)
 
 
+def raw_tokens(code: str) -> list[str]:
+    """Returns the tokens without comments, and with each literal whole."""
+    return [match[0] for match in _TOKEN.finditer(code) if not match["comment"]]
+
+
 def lex(code: str) -> list[str]:
-    matches = (match for match in _TOKEN.finditer(code) if not match["comment"])
-    return [tokens.cut_literal(match[0], _PROTECTED) if match["literal"] else match[0] for match in matches]
+    return [tokens.cut_literal(token, _PROTECTED) if token[0] in "'\"" else token for token in raw_tokens(code)]
 
 
 def detokenize(line: str) -> str:

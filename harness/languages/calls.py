@@ -1,21 +1,38 @@
-"""What a driver's program reports of each call."""
+"""What a driver's program is given on its standard input, and what it reports of each call."""
 
 import json
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from harness.languages.encoding import MARKER
+Arguments = Sequence[Any]
+
+MARKER = "@@harness-call@@"
+"""Starts each report. A program gains nothing by printing its own, as it knows no expected value."""
+STEPS = 20_000
+"""The loop turns and calls that a source may take on one input. Unlike seconds, they are the same on any machine."""
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(NamedTuple):
     printed: str
-    fault: str | None = None
     result: Any = None
     arguments: Any = None
     """As the call left them."""
-    wrapped: bool = False
-    """Whether a computed index went below 0, which few languages allow."""
+    type: str = ""
+    """The result's, where a test script's comparison depends on it."""
+    thrown: str | None = None
+    undefined: str | None = None
+    """Why the call shows nothing: it took too many steps, crashed, or did what its language leaves undefined."""
+    events: Sequence[str] = ()
+    """What a traced source did that other languages do differently, such as `overflow`."""
+    branches: Sequence[int] = ()
+    """Twice the number of each condition that was false, and one more than that for each that was true."""
+    comparisons: Sequence[Sequence[Any]] = ()
+    """For each: its number, which of less (1), equal (2) and greater (4) it met, and its closest unequal operands."""
+
+    @property
+    def fault(self) -> str | None:
+        fault = self.thrown or self.undefined
+        return str(fault) if fault else None
 
 
 def calls_in(output: str) -> list[Call]:
@@ -29,3 +46,26 @@ def calls_in(output: str) -> list[Call]:
             break
         printed = following
     return calls
+
+
+def as_json(inputs: Sequence[Arguments], again: bool = False) -> bytes:
+    """Encodes inputs for a language that reads JSON."""
+    return json.dumps(inputs).encode()
+
+
+def as_words(inputs: Sequence[Arguments], again: bool = False) -> bytes:
+    """Encodes inputs for a language that does not. Each value is a letter, a number, and then any items."""
+    return "".join(f"{_words(arguments)}\n" for arguments in inputs).encode()
+
+
+def _words(value: Any) -> str:
+    if isinstance(value, bool):
+        return f"b {int(value)}"
+    if isinstance(value, int | float):
+        return f"{'i' if isinstance(value, int) else 'f'} {value!r}"
+    if isinstance(value, str):
+        return " ".join(["s", str(len(value)), *map(str, map(ord, value))])
+    if isinstance(value, dict):
+        ((kind, members),) = value.items()
+        return f"{'m' if kind == 'map' else 'l'}{_words(members)[1:]}"
+    return "n 0" if value is None else " ".join(["l", str(len(value)), *map(_words, value)])

@@ -1,19 +1,17 @@
 """Chooses the function of a candidate that a test should call."""
 
-import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from harness.languages import LANGUAGES, trees
 from harness.languages.functions import Function
-from harness.languages.parameters import Parameter
+from harness.languages.types import Parameter, Type
 
 ENTRY_NAME = "entry_function"
 """What the entry function is called where it must be renamed, or cannot be found."""
-SECRET = "s" + secrets.token_hex(8)
-"""Is added to a test's own names and result lines, so that a candidate can neither call nor print them."""
 
 
 @dataclass(frozen=True)
@@ -23,11 +21,11 @@ class Callee:
     function: Function
     parameters: list[Parameter]
     arity: range
-    static: bool
+    static: bool = True
 
     @property
     def name(self) -> str:
-        return self.function.name
+        return self.function.name.rpartition("::")[2].strip()
 
     @property
     def node(self) -> Node:
@@ -35,7 +33,44 @@ class Callee:
 
     @property
     def owners(self) -> tuple[str, ...]:
-        return tuple(trees.field(scope, "name") for scope in self.function.scopes)
+        """The classes and namespaces that it is in, or that its name says it is in."""
+        qualifiers = map(str.strip, self.function.name.split("::")[:-1])
+        return (*(trees.field(scope, "name") for scope in self.function.scopes), *qualifiers)
+
+
+class Entry(NamedTuple):
+    """What is known of the function to call."""
+
+    names: Sequence[str] = ()
+    """What it is likely called."""
+    types: Sequence[Type] | None = None
+    """Those of the arguments that it will get."""
+    index: int | None = None
+    """Its place among the code's callees, once it has been chosen."""
+
+    def among(self, callees: Sequence[Callee]) -> Callee | None:
+        """Prefers a likely name, the right number of parameters, one that no other uses, and then the right types."""
+        if self.index is not None:
+            return callees[self.index] if self.index < len(callees) else None
+        likely = set(map(plain_name, self.names))
+        used = {name for callee in callees for name in names_in(callee.node) - {callee.name}}
+
+        def merit(callee: Callee) -> tuple[int, ...]:
+            named, unused = plain_name(callee.name) in likely, callee.name not in used
+            fits = self.types is None or len(self.types) in callee.arity
+            return named and fits, named and unused, fits, unused, named, likeness(callee, self.types or ())
+
+        return max(callees, key=merit, default=None)
+
+
+def likeness(callee: Callee, types: Sequence[Type]) -> int:
+    """Counts the ways in which a function's parameters are like these types."""
+    pairs = zip((parameter.type for parameter in callee.parameters), types, strict=False)
+    return sum(2 * (a.depth == b.depth) + 2 * (a.base.kind == b.base.kind) + (a.base == b.base) for a, b in pairs)
+
+
+def names_in(node: Node) -> set[str]:
+    return set(map(trees.text, trees.descendants(node, "identifier", "field_identifier", "property_identifier")))
 
 
 def function_names(language: str, code: str) -> list[str]:
@@ -44,23 +79,10 @@ def function_names(language: str, code: str) -> list[str]:
 
 def parameters_of(language: str, code: str) -> list[Parameter] | None:
     """Returns the parameters of the code's entry function, or None if it has no function."""
-    entry = entry_function(LANGUAGES[language].syntax.callees(code), (), 0)
+    entry = Entry().among(LANGUAGES[language].syntax.callees(code))
     return entry.parameters if entry else None
 
 
-def entry_function(callees: Sequence[Callee], names: Collection[str], arguments: int) -> Callee | None:
-    """Prefers one of the likely `names`, then the right number of parameters, then one that no other function uses."""
-    likely = set(map(_plain, names))
-    used: set[str] = set()
-    for callee in callees:
-        used |= set(map(trees.text, trees.descendants(callee.node, "identifier", "field_identifier"))) - {callee.name}
-
-    def merit(callee: Callee) -> tuple[bool, ...]:
-        named, fits = _plain(callee.name) in likely, arguments in callee.arity
-        return named and fits, named and callee.name not in used, fits, callee.name not in used, named
-
-    return max(callees, key=merit, default=None)
-
-
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
+    """Returns what is left of a name in any case style."""
     return name.replace("_", "").lower()

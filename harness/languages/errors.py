@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import Literal, NamedTuple
 
-Phase = Literal["compilation", "runtime"]
+Phase = Literal["compilation", "runtime", "benchmark"]
 
 _MESSAGE = re.compile(
     r'(?:(?<=error: )|(?=undefined reference)|(?<=^Exception in thread "main" )'

@@ -1,7 +1,7 @@
 """What the harness knows about a programming language, and the modules that its folder may have."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
-    from harness.languages.entry import Callee
+    from harness.languages.entry import Callee, Entry
     from harness.languages.errors import Rule
+    from harness.languages.tracing import Tracer
     from harness.sandbox.toolchain import Toolchain
 
 
@@ -37,16 +38,22 @@ class Syntax(Protocol):
 class Driver(Protocol):
     """A language's `driver.py`, which calls a function on inputs that belong to no language."""
 
-    REPEATS: int
-    """How often a source is called on each input, to find results that depend on stray memory."""
+    TRACER: type["Tracer"]
 
-    def program(
-        self, code: str, names: Collection[str], inputs: Sequence[Sequence[Any]], checked: bool, prelude: str = ""
-    ) -> str:
-        """Returns a program that reports each call. With `checked`, a call faults on overflow or too many steps."""
+    def program(self, code: str, entry: "Entry", prelude: str = "", traced: bool = False) -> str:
+        """Returns a program that calls the function on each input that it reads, and reports each call."""
 
-    def variants(self, code: str) -> list[str]:
-        """Returns rewritings that change only what another language need not share, such as a hash table's order."""
+    def encode(self, inputs: Sequence[Sequence[Any]], again: bool = False) -> bytes:
+        """Returns that program's input. With `again`, whatever the language leaves to chance turns out differently."""
+
+    def variants(self, code: str) -> list[tuple[str, str | None]]:
+        """Returns rewritings that change only what another language need not share, each with its event.
+
+        That is `rounding` for single precision, say, and None for what is not even defined, as a hash table's order.
+        """
+
+    def constant(self, name: str, value: float) -> str:
+        """Returns a constant's definition, for a prelude."""
 
 
 @dataclass(frozen=True)

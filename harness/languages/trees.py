@@ -12,6 +12,7 @@ from harness.languages import LANGUAGES
 
 _MOST_WORDS = 5000
 _PATIENCE_MICROSECONDS = 10_000_000
+_HASTE_MICROSECONDS = 500_000
 
 Edit = tuple[int, int, str]
 
@@ -27,15 +28,17 @@ def encoded(code: str) -> bytes:
 
 
 def parse(language: str, code: str) -> Tree:
-    """Parses the first few thousand words, as recovering from errors takes quadratic time on a model's babble."""
+    """Parses valid code whole, and other code's first few thousand words: recovery takes quadratic time on babble."""
     excess = len(code) > _MOST_WORDS and next(islice(re.finditer(r"\w+|\S", code), _MOST_WORDS, None), None)
+    if excess and (whole := parse_file(language, code, _HASTE_MICROSECONDS)) and not whole.root_node.has_error:
+        return whole
     return Parser(_grammar(language)).parse(encoded(code[: excess.start()] if excess else code))
 
 
-def parse_file(language: str, code: str) -> Tree | None:
+def parse_file(language: str, code: str, microseconds: int = _PATIENCE_MICROSECONDS) -> Tree | None:
     """Parses a whole file. Returns None past the time limit, which only recovering from errors can outlast."""
     try:
-        return Parser(_grammar(language), timeout_micros=_PATIENCE_MICROSECONDS).parse(encoded(code))
+        return Parser(_grammar(language), timeout_micros=microseconds).parse(encoded(code))
     except ValueError:
         return None
 
@@ -66,6 +69,13 @@ def descendants(node: Node, *types: str) -> Iterator[Node]:
 def elements(node: Node | None) -> list[Node]:
     """Returns the items of a parameter list, an argument list or a body."""
     return [child for child in node.named_children if "comment" not in child.type] if node else []
+
+
+def without_comments(node: Node) -> str:
+    """Returns a node's text, without any comment or any string that stands alone, as a docstring does."""
+    found = descendants(node, "comment", "line_comment", "block_comment", "expression_statement")
+    idle = [each for each in found if "comment" in each.type or each.children[0].type == "string"]
+    return edited(text(node), [(each.start_byte - node.start_byte, each.end_byte - node.start_byte, "") for each in idle])
 
 
 def edited(code: str, edits: Iterable[Edit]) -> str:

@@ -15,6 +15,7 @@ _ALL: list[Metric] = [
     ComputationalAccuracy(),
     ComputationalAccuracy(retry=False),
     Equivalence(),
+    Equivalence(strict=True),
     Bleu(),
     ExactMatch(),
     CodeBleu(),

@@ -9,20 +9,24 @@ from harness.metrics.submission import Submission
 
 
 class Equivalence(Metric):
-    name = "equivalence"
-    description = "Behaves like the source function, on the scripts' inputs and generated ones"
-    signature = "equivalence|v:1|oracle:source"
     executes = True
 
+    def __init__(self, strict: bool = False) -> None:
+        self.strict = strict
+        self.name = "equivalence_strict" if strict else "equivalence"
+        self.signature = "equivalence_strict|v:1|oracle:source" if strict else "equivalence|v:2|oracle:source"
+        inputs = "on the whole range of its types" if strict else "on given inputs and generated ones"
+        self.description = f"Behaves like the source function, {inputs}"
+
     def scope(self, submission: Submission) -> Scope:
-        split = submission.split
-        suites = submission.comparison.suites if split.source_functions else {}
-        covered = [example for example in split.examples if suites and not suites[example.id].uncovered]
+        split, suites = submission.split, submission.suites(self.strict)
+        covered = [example for example in split.examples if example.id in suites and not suites[example.id].uncovered]
         return Scope(covered, split.official, [split.stored(example).source for example in covered])
 
     def details(self, submission: Submission) -> Mapping[str, Mapping[str, Any]]:
-        left_out = {id: {"uncovered": suite.uncovered} for id, suite in submission.comparison.suites.items()}
-        return left_out | {id: {"equivalence": vars(finding)} for id, finding in submission.findings.items()}
+        left_out = {id: {"uncovered": suite.uncovered} for id, suite in submission.suites(self.strict).items() if suite.uncovered}
+        found = {id: {self.name: vars(best)} for id, (best, *_) in submission.findings(self.strict).items()}
+        return left_out | found
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
-        return [[int(finding.passed)] for finding in submission.findings.values()]
+        return [[int(best.passed)] for best, *_ in submission.findings(self.strict).values()]

@@ -30,7 +30,7 @@ class ComputationalAccuracy(_Tested):
         self.retry, self.candidates = retry, candidates
         self.name = "ca" + ("" if retry else "_without_retry") + (f"@{candidates}" if candidates > 1 else "")
         self.description = f"Passes the published test script, {'with' if retry else 'without'} Java's type retry"
-        self.signature = f"ca|v:1|tests:{{}}|candidates:{candidates}|retry:{'yes' if retry else 'no'}"
+        self.signature = f"ca|v:2|tests:{{}}|candidates:{candidates}|retry:{'yes' if retry else 'no'}"
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
         rows = []
@@ -48,7 +48,7 @@ class PassAtK(_Tested):
     def __init__(self, k: int) -> None:
         self.k = k
         self.name = f"pass@{k}"
-        self.signature = f"pass|v:1|tests:{{}}|k:{k}|retry:yes"
+        self.signature = f"pass|v:2|tests:{{}}|k:{k}|retry:yes"
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
         counts = ((len(own), sum(each.outcome != "success" for each in own)) for own in submission.verdicts.values())

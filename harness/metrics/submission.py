@@ -1,7 +1,7 @@
 """What metrics are given: predictions beside their examples, and the work on them that several metrics share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,8 @@ from harness.support.text import canonical
 if TYPE_CHECKING:
     from harness.judging.differential.checker import Finding
     from harness.judging.differential.comparing import SourceComparison
-    from harness.judging.pool import WorkerPool
+    from harness.judging.differential.suite import Suite
+    from harness.judging.tests.runner import TestRunner
 
 
 def _likeness(guess: Sequence[str], gold: Sequence[str]) -> tuple[bool, float]:
@@ -30,6 +31,8 @@ class Submission:
     predictions: Sequence[Candidates]
     execution: ExecutionOptions
     sampled: bool = False
+    _comparisons: dict[bool, "SourceComparison"] = field(default_factory=dict)
+    _findings: dict[bool, dict[str, list["Finding"]]] = field(default_factory=dict)
 
     @property
     def target(self) -> str:
@@ -60,34 +63,41 @@ class Submission:
         return list(map(pair, self.code, self.split.examples))
 
     @cached_property
-    def pool(self) -> "WorkerPool":
-        from harness.judging.pool import WorkerPool
+    def runner(self) -> "TestRunner":
+        from harness.judging.tests.runner import TestRunner
 
-        return WorkerPool(self.target, self.execution)
+        return TestRunner(self.target, self.split.tests, self.execution)
 
     @cached_property
     def verdicts(self) -> dict[str, list[Verdict]]:
         """The verdicts by id: of all of an example's samples, or of its ranked candidates up to the first success."""
-        tests, pool = self.split.tests, self.pool
-        attempts = {
-            example.id: [(example.id, code) for code in own] if self.sampled else [(example.id, *own)]
-            for example, own in zip(self.split.examples, self.code, strict=True)
-            if example.id in tests
-        }
-        distinct = list(dict.fromkeys(attempt for own in attempts.values() for attempt in own))
-        results = pool.map(lambda each: tests[each[0]].judge(each[1:], pool), distinct, f"Running {self.target}")
-        judged = dict(zip(distinct, results, strict=True))
+        pairs = zip(self.split.examples, self.code, strict=True)
+        tested = {example.id: own for example, own in pairs if example.id in self.split.tests}
+        attempts = [(id, [code]) for id, own in tested.items() for code in own] if self.sampled else [*tested.items()]
+        verdicts: dict[str, list[Verdict]] = {id: [] for id in tested}
+        for (id, _), own in zip(attempts, self.runner.verdicts(attempts), strict=True):
+            verdicts[id] += own
         missing = Verdict("error", "Missing", "compilation", "no prediction", "There is no prediction.")
-        return {id: [each for attempt in own for each in judged[attempt]] or [missing] for id, own in attempts.items()}
+        return {id: own or [missing] for id, own in verdicts.items()}
 
-    @cached_property
-    def comparison(self) -> "SourceComparison":
+    def comparison(self, strict: bool) -> "SourceComparison":
         from harness.judging.differential.comparing import SourceComparison
 
-        return SourceComparison(self.task, self.split, self.execution)
+        if strict not in self._comparisons:
+            self._comparisons[strict] = SourceComparison(self.task, self.split.source_functions, self.execution, strict)
+        return self._comparisons[strict]
 
-    @cached_property
-    def findings(self) -> dict[str, "Finding"]:
-        """How each best candidate compares with its source, by id, for the examples that have inputs."""
-        pairs = zip(self.split.examples, self.code, strict=True)
-        return self.comparison.findings({example.id: "".join(candidates[:1]) for example, candidates in pairs})
+    def suites(self, strict: bool) -> dict[str, "Suite"]:
+        """Returns the suites of these examples' sources, by id. No other source is run."""
+        ids = [example.id for example in self.split.examples if example.id in self.split.source_functions]
+        return self.comparison(strict).suites(ids) if ids else {}
+
+    def findings(self, strict: bool) -> dict[str, list["Finding"]]:
+        """Returns how the best candidate, or each sample, compares with its source, for the sources that have inputs."""
+        if strict not in self._findings:
+            covered = {id for id, suite in self.suites(strict).items() if not suite.uncovered}
+            pairs = zip(self.split.examples, self.code, strict=True)
+            own = {each.id: (code if self.sampled else code[:1]) or [""] for each, code in pairs if each.id in covered}
+            found = iter(self.comparison(strict).check([(id, code) for id in own for code in own[id]]))
+            self._findings[strict] = {id: [next(found) for _ in own[id]] for id in own}
+        return self._findings[strict]

@@ -135,7 +135,7 @@ class Evaluation:
             outcomes = Counter(row["outcome"] for row in rows.values() if "outcome" in row)
             run.outcomes = {outcome: outcomes[outcome] for outcome in OUTCOMES} if outcomes else None
             run.uncovered = dict(Counter(row["uncovered"] for row in rows.values() if "uncovered" in row).most_common())
-            run.versions |= {"toolchain": submission.pool.toolchain.version}
+            run.versions |= {"toolchain": submission.runner.pool.toolchain.version}
             run.versions |= {"sandbox": "on" if self.execution.sandboxed else "off"}
 
     def _comparison_key(self, signature: str, scope: Scope) -> ComparisonKey:

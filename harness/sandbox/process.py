@@ -139,8 +139,8 @@ class Process:
         with suppress(OSError):  # A server that has died is found by the watch.
             self._socket.sendall(b"\n")
 
-    def watch(self, seconds: float, extend: Callable[[], float] | None = None) -> ProcessResult:
-        """Waits for an answer or the end. At `seconds` of CPU time, `extend` is asked once for a new limit."""
+    def watch(self, seconds: float) -> ProcessResult:
+        """Waits for an answer or the end, for up to `seconds` of CPU time."""
         began, start, exceeded, listening = time.monotonic(), self._spent, None, [self._socket]
         while self.status is None and not exceeded:
             if select.select(listening, [], [], _POLL_SECONDS if listening else _POLL_SECONDS / 50)[0]:
@@ -154,19 +154,14 @@ class Process:
             if os.getppid() != _PARENT:
                 raise SystemExit
             self._spent = self._cpu_seconds()
-            if self._spent - start > seconds and extend:
-                paused = time.monotonic()
-                os.kill(self.pid, signal.SIGSTOP)
-                seconds, extend = extend(), None
-                os.kill(self.pid, signal.SIGCONT)
-                began += time.monotonic() - paused
             waited = time.monotonic() - began > seconds * self.policy.limits.wall_factor
             exceeded = (
                 "CPU time" if self._spent - start > seconds else self._excess() or ("wall time" if waited else None)
             )
         if exceeded:
             self.kill()
-        stdout, stderr = (_text(output, self.policy.limits.kept_output) for output in self._outputs)
+        stdout = _text(self._outputs[0], self.policy.limits.file_size)
+        stderr = _text(self._outputs[1], self.policy.limits.kept_errors)
         if not exceeded and (self.status == -signal.SIGKILL or (self.policy.may_fork and _CHILD_KILLED.match(stderr))):
             raise HarnessError("A process was killed from outside, probably for want of memory. Use fewer --workers.")
         return ProcessResult(stdout, stderr, exceeded or self._excess(), self.status, self._spent - start)

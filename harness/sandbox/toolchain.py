@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -32,12 +32,8 @@ class BuildFailed(Exception):
 class Artifact(Protocol):
     """A program that has been built, and can be run any number of times."""
 
-    def run(self, stdin: bytes, seconds: float, extend: Callable[[], float] | None) -> ProcessResult:
-        """Runs it for `seconds` of CPU time, or for as long as `extend` then says."""
-
-    def close(self) -> None:
-        """Removes its files, if it has any."""
-        return
+    def run(self, stdin: bytes, seconds: float) -> ProcessResult:
+        """Runs it for up to `seconds` of CPU time."""
 
 
 class Toolchain(Protocol):
@@ -46,6 +42,8 @@ class Toolchain(Protocol):
     version: str
     proof: str
     """A program that prints "proved", using whatever the toolchain provides to candidates."""
+    batch_size: int = 1
+    """How many programs it is worth giving to `build_together`."""
 
     def __init__(self, limits: Limits, sandboxed: bool) -> None: ...
 
@@ -54,6 +52,14 @@ class Toolchain(Protocol):
 
     def build(self, program: str) -> Artifact:
         """Compiles a program in a worker, or raises BuildFailed."""
+
+    def can_share(self, program: str) -> bool:
+        """Whether a program behaves the same beside others in one executable, and leaves them alone."""
+        return False
+
+    def build_together(self, programs: Mapping[int, str]) -> Mapping[int, Artifact]:
+        """Compiles numbered programs at once, or raises BuildFailed with messages that name `program<number>`."""
+        return {}
 
 
 def policy(readable: Sequence[Path], system_calls: SystemCalls, limits: Limits, sandboxed: bool) -> Policy:

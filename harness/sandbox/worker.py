@@ -2,19 +2,19 @@
 
 import os
 import pickle
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
-from contextlib import closing, suppress
-from functools import partial
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import psutil
 
 from harness.core import HarnessError
-from harness.sandbox.limits import Limits
 from harness.sandbox.process import ProcessResult
 from harness.sandbox.toolchain import Artifact, BuildFailed, Toolchain, ToolchainError
 
@@ -24,7 +24,7 @@ _FREE_DISK = 128 * 2**20
 class Worker:
     """The harness's end."""
 
-    def __init__(self, toolchain: Toolchain, limits: Limits) -> None:
+    def __init__(self, toolchain: Toolchain) -> None:
         environment = {name: os.environ[name] for name in ["LD_LIBRARY_PATH"] if name in os.environ} | {
             "PYTHONPATH": os.pathsep.join(os.path.abspath(folder) for folder in sys.path if folder),  # noqa: PTH100
             "PYTHONHASHSEED": "0",
@@ -39,17 +39,14 @@ class Worker:
             env=environment,
             start_new_session=True,
         )
-        self._send(toolchain, limits)
-        self.stalls = 0
-        """How many of its programs have met the limit on wall time."""
+        self._send(toolchain)
 
-    def build(self, program: str) -> ProcessResult | None:
-        """Replaces the worker's program. Returns the compiler's result if it failed."""
-        return self._ask("build", program)
+    def build(self, programs: Mapping[int, str]) -> dict[int, ProcessResult]:
+        """Replaces the programs that have these numbers. Returns the compiler's result for each that failed."""
+        return self._ask("build", programs)
 
-    def run(self, stdin: bytes, reference: str | None) -> ProcessResult:
-        """Runs that program. If it reaches the basic time limit, the `reference` program's time may raise the limit."""
-        return self._ask("run", stdin, reference)
+    def run(self, number: int, stdin: bytes, seconds: float) -> ProcessResult:
+        return self._ask("run", number, stdin, seconds)
 
     def _ask(self, *request: object) -> Any:
         try:
@@ -60,8 +57,6 @@ class Worker:
             raise ToolchainError("A worker process ended unexpectedly.") from error
         if isinstance(reply, Exception):
             raise reply
-        if reply and reply.exceeded == "wall time":
-            self.stalls += 1
         return reply
 
     def _send(self, *message: object) -> None:
@@ -80,31 +75,34 @@ class Worker:
 class _Server:
     """The worker's own end."""
 
-    def __init__(self, toolchain: Toolchain, limits: Limits) -> None:
-        self._toolchain, self._limits = toolchain, limits
-        self._artifact: Artifact | None = None
+    def __init__(self, toolchain: Toolchain) -> None:
+        self._toolchain = toolchain
+        self._artifacts: dict[int, Artifact] = {}
 
-    def build(self, program: str) -> ProcessResult | None:
-        if self._artifact:
-            self._artifact.close()
-            self._artifact = None
-        try:
-            self._artifact = self._toolchain.build(program)
-        except BuildFailed as failure:
-            return failure.result
-        return None
+    def build(self, programs: Mapping[int, str]) -> dict[int, ProcessResult]:
+        """Only a build of its own can fail a program, so no diagnostic depends on the others."""
+        together, failures = self._built_together(programs), {}
+        for number, program in programs.items():
+            try:
+                self._artifacts[number] = together.get(number) or self._toolchain.build(program)
+            except BuildFailed as failure:
+                failures[number] = failure.result
+        return failures
 
-    def run(self, stdin: bytes, reference: str | None) -> ProcessResult:
-        assert self._artifact
-        extend = partial(self._allowance, reference, stdin) if reference else None
-        return self._artifact.run(stdin, self._limits.seconds, extend)
+    def _built_together(self, programs: Mapping[int, str]) -> Mapping[int, Artifact]:
+        """Leaves out the programs that the compiler names, until the rest build."""
+        sharing = {number: program for number, program in programs.items() if self._toolchain.can_share(program)}
+        while len(sharing) > 1:
+            try:
+                return self._toolchain.build_together(sharing)
+            except BuildFailed as failure:
+                messages = failure.result.stdout + failure.result.stderr
+                named = set(map(int, re.findall(r"program(\d{1,9})", messages))) & sharing.keys()
+                sharing = {number: sharing[number] for number in sharing.keys() - named} if named else {}
+        return {}
 
-    def _allowance(self, reference: str, stdin: bytes) -> float:
-        """Returns the raised limit. The reference is timed only for as long as it can still raise it."""
-        limits, seconds = self._limits, 0.0
-        with suppress(BuildFailed), closing(self._toolchain.build(reference)) as artifact:
-            seconds = artifact.run(stdin, limits.most_seconds / limits.reference_factor, None).seconds
-        return min(limits.most_seconds, max(limits.seconds, limits.reference_factor * seconds))
+    def run(self, number: int, stdin: bytes, seconds: float) -> ProcessResult:
+        return self._artifacts[number].run(stdin, seconds)
 
 
 def _serve() -> None:

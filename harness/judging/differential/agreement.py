@@ -1,79 +1,107 @@
-"""When two languages' results, arguments or printed texts are the same."""
+"""When two languages' results, arguments and printed texts are the same."""
 
 import math
-import re
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from harness.judging.differential.suite import Case
+from harness.judging.printed import same_output
 from harness.languages.calls import Call
 
-Effect = Literal["result", "printed", "arguments"]
+Effect = Literal["result", "printed", "arguments", "exception"]
 
-TOLERANCE = 1e-4
 _LARGEST = (2**31 - 1, 2**63 - 1)
 _LARGEST_FLOAT = 3.4e38
-_PRINTED = re.compile(r"(\d+\.\d+(?:e[-+]?\d+)?|\d+e[-+]\d+)|(\d{1,300})|\S")
+_DEEPEST = 60
 
 
-def effect_of(call: Call, effect: Effect) -> Any:
-    return getattr(call, effect)
+class Rules(NamedTuple):
+    strict: bool = False
+    has_result: bool = True
+    mixed: bool = False
+    """Whether the source gives both texts and numbers, so that a typed translation may give a number as text."""
+
+    @property
+    def tolerance(self) -> float:
+        return 1e-9 if self.strict else 1e-4
+
+    def same(self, expected: Any, got: Any, depth: int = 0) -> bool:
+        """`got` may be any JSON value: a candidate can write its own report."""
+        if expected == got:
+            return True
+        if depth > _DEEPEST:
+            return False
+        if isinstance(expected, int | float) and isinstance(got, int | float):
+            return self._same_number(expected, got)
+        (kind, first), (other, second) = _members(expected), _members(got)
+        if first is None or second is None or kind == other == "text":
+            return self.mixed and not depth and isinstance(got, str) and str(expected).lower() == got.lower()
+        if other == "pointer":
+            second = second[: len(first)]
+        if {kind, other} & {"set", "map"}:
+            first, second = sorted(first, key=_order), sorted(second, key=_order)
+        if "map" in (kind, other):  # JavaScript's objects make every key a text.
+            first, second = ([[_key(each[0]), *each[1:]] if isinstance(each, list) and each else each for each in side] for side in (first, second))
+            first, second = sorted(first, key=_order), sorted(second, key=_order)
+        return len(first) == len(second) and all(self.same(a, b, depth + 1) for a, b in zip(first, second, strict=True))
+
+    def _same_number(self, expected: float, got: float) -> bool:
+        if expected != expected or got != got:
+            return expected != expected and got != got
+        are_floats = all(isinstance(each, float) and math.isfinite(each) for each in (expected, got))
+        if not self.strict and extreme(expected) and extreme(expected) == extreme(got) and not are_floats:
+            return True
+        # An integer must be met exactly, or a large one would hide a wrong division.
+        is_close = abs(got) < 2**1000 and abs(expected) < 2**1000 and math.isclose(expected, got, rel_tol=self.tolerance, abs_tol=self.tolerance)
+        return isinstance(expected, float) and is_close
 
 
-def agree(expected: Any, got: Any, effect: Effect, mixed: bool = False) -> bool:
-    """Whether two values agree. With `mixed`, the source gives texts and numbers, so a number may come as text."""
-    if effect == "printed":
-        return expected == got or _same(_printed(expected), _printed(got))
-    return _same(expected, got) or (mixed and isinstance(got, str) and str(expected).lower() == got.lower())
+def difference(case: Case, call: Call, rules: Rules) -> Effect | None:
+    """Returns the first effect in which a call differs from the source's."""
+    if case.thrown or call.fault:
+        return None if case.thrown and call.thrown else "exception"
+    if rules.has_result and not rules.same(case.result, call.result):
+        return "result"
+    if case.printed != call.printed and not same_output(case.printed, call.printed, rules.tolerance, rules.strict):
+        return "printed"
+    expected, got = case.changed or case.arguments, call.arguments
+    if expected == got:
+        return None
+    if not isinstance(got, list) or len(got) != len(expected):
+        return "arguments"
+    # Most languages cannot change a text, so beside another effect, that is not asked of a translation.
+    excuses_text = case.result is not None or bool(case.printed)
+    pairs = ((a, b) for a, b in zip(expected, got, strict=True) if not (excuses_text and isinstance(b, str)))
+    return None if all(rules.same(a, b) for a, b in pairs if isinstance(a, list | dict | str)) else "arguments"
 
 
 def extreme(value: Any) -> int:
     """1 for a type's largest number or infinity, -1 for the smallest, and otherwise 0."""
-    if isinstance(value, int | float) and value == value:
-        size = abs(value)
-        if (
-            size in _LARGEST
-            or (value < 0 and size - 1 in _LARGEST)
-            or (isinstance(value, float) and (size >= _LARGEST_FLOAT or size == 2**63))
-        ):
-            return 1 if value > 0 else -1
-    return 0
+    if not isinstance(value, int | float) or value != value:
+        return 0
+    size = abs(value)
+    is_largest = size in _LARGEST or (value < 0 and size - 1 in _LARGEST)
+    is_huge = isinstance(value, float) and (size >= _LARGEST_FLOAT or size == 2**63)
+    return (1 if value > 0 else -1) if is_largest or is_huge else 0
 
 
-def _same(expected: Any, got: Any) -> bool:
-    if expected == got:
-        return True
-    if isinstance(expected, int | float) and isinstance(got, int | float):
-        if (
-            extreme(expected)
-            and extreme(expected) == extreme(got)
-            and not all(isinstance(each, float) and math.isfinite(each) for each in (expected, got))
-        ):
-            return True
-        # An integer must be met exactly, or a large one would hide a wrong division.
-        return (
-            isinstance(expected, float)
-            and abs(got) < 2**1000
-            and math.isclose(expected, got, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
-        )
-    if isinstance(got, dict) and "prefix" in got:
-        return isinstance(expected, list) and _same(expected[: len(got["prefix"])], got["prefix"][: len(expected)])
-    if isinstance(expected, dict) or isinstance(got, dict):
-        first, second = _members(expected), _members(got)
-        return first is not None and first == second
-    if isinstance(expected, list | str) and isinstance(got, list | str) and list in (type(expected), type(got)):
-        return len(expected) == len(got) and all(map(_same, expected, got))
-    return False
+def _members(value: Any) -> tuple[str, list[Any] | None]:
+    """Returns the kind of a container, and what it holds. A tuple is a list, and a text is its characters."""
+    if isinstance(value, list | str):
+        return "list" if isinstance(value, list) else "text", list(value)
+    if isinstance(value, dict) and len(value) == 1:
+        ((kind, members),) = value.items()
+        return kind, members if isinstance(members, list) else None
+    return "", None
 
 
-def _members(value: Any) -> list[str] | None:
-    """Returns the members of a set or a map, sorted. JSON has made a map's keys text."""
-    if isinstance(value, dict):
-        value = value["unordered"] if "unordered" in value else list(map(list, value.items()))
-    return sorted(repr(each).replace("'", "") for each in value) if isinstance(value, list) else None
+def _key(key: Any) -> Any:
+    return str(key) if type(key) is int else key
 
 
-def _printed(text: str) -> list[Any]:
-    """Numbers as numbers, and the other characters without spaces or case."""
-    return [
-        float(match[1]) if match[1] else int(match[2]) if match[2] else match[0]
-        for match in _PRINTED.finditer(text.lower())
-    ]
+def _order(value: Any) -> str:
+    """Sorts alike the values that are the same in two languages."""
+    if isinstance(value, dict) and isinstance(value.get("tuple"), list):
+        value = value["tuple"]
+    if isinstance(value, list):
+        return f"[{','.join(map(_order, value))}]"
+    return f"{value:.6g}" if isinstance(value, float) and not value.is_integer() else str(int(value) if isinstance(value, bool | float) else value)

@@ -1,30 +1,35 @@
 """Runs candidates on a suite's inputs, and says how each differs from the source."""
 
-import json
+import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from harness.core import ExecutionOptions
 from harness.judging.caching import cached
-from harness.judging.differential.agreement import agree, effect_of
-from harness.judging.differential.categories import Miss, category_of
-from harness.judging.differential.oracle import Suite
-from harness.judging.pool import WorkerPool
-from harness.judging.verdict import unfinished
+from harness.judging.differential.agreement import Effect, Rules, difference
+from harness.judging.differential.arguments import ArgumentMapping
+from harness.judging.differential.categories import KINDS, Miss, category_of, kind_of
+from harness.judging.differential.source import SourceFunction
+from harness.judging.differential.suite import Case, Suite
+from harness.judging.pool import BuiltProgram, WorkerPool
+from harness.judging.verdict import shown, unfinished
 from harness.languages import LANGUAGES
-from harness.languages.calls import calls_in
+from harness.languages.calls import Call, calls_in
+from harness.languages.entry import Entry
 from harness.languages.errors import messages
 from harness.sandbox.limits import Limits
 
-_LIMITS = Limits(seconds=4, kept_output=Limits.file_size)
+_LIMITS = Limits(seconds=4)
 _SHOWN_CHARACTERS = 500
 
 
 class Candidate(NamedTuple):
+    source: SourceFunction
     suite: Suite
     code: str
-    names: Collection[str] = ()
+    index: int | None = None
+    """Which of its functions to call, if that is known."""
 
 
 @dataclass(frozen=True)
@@ -34,73 +39,119 @@ class Finding:
     agreed: int = 0
     category: str | None = None
     counterexample: dict[str, str] | None = None
-    """The smallest `input` on which it differs, what was `expected` and what it `got`."""
+    """The smallest `input` on which it differs, what was `expected`, what it `got`, and `of` which effect."""
+    coverage: float | None = None
+    """The source's branch coverage on its inputs."""
+    kinds: list[str] = field(default_factory=list)
+    """In a strict comparison, each edge of the types at which it differs."""
 
 
 class Checker:
-    def __init__(self, language: str, options: ExecutionOptions) -> None:
-        self._language, self._pool = LANGUAGES[language], WorkerPool(language, options, _LIMITS)
+    """`ignored` are kinds of difference that a strict comparison accepts."""
 
-    def check(self, candidates: Sequence[Candidate]) -> list[Finding]:
+    def __init__(self, language: str, options: ExecutionOptions, ignored: Collection[str] = ()) -> None:
+        self._language, self._ignored = LANGUAGES[language], sorted(ignored)
+        self.pool = WorkerPool(language, options, _LIMITS)
+
+    def check(self, candidates: Sequence[Candidate], strict: bool = False) -> list[Finding]:
         def checked(candidate: Candidate) -> Finding:
-            key = [vars(candidate.suite), candidate.code, list(candidate.names)]
-            return Finding(**cached(self._pool, "findings", key, lambda: vars(self._finding(candidate))))
+            source = candidate.source
+            key = [source.language, source.identity, source.entry_names, *candidate[2:], strict, self._ignored]
+            return Finding(**cached(self.pool, "findings", key, lambda: vars(self._finding(candidate, strict))))
 
-        return self._pool.map(checked, candidates, f"Comparing {self._language.name} with the sources")
+        return self.pool.map(checked, candidates, f"Comparing {self._language.name} with the sources")
 
-    def _finding(self, candidate: Candidate) -> Finding:
+    def _finding(self, candidate: Candidate, strict: bool) -> Finding:
         """An untyped function does not say whether it wants characters as a list or a string, so either will do."""
-        inputs = candidate.suite.inputs
-        finding = self._attempt(candidate, inputs)
-        if (
-            not finding.passed
-            and not self._language.typed
-            and (texts := [list(map(_joined, row)) for row in inputs]) != inputs
-        ):
-            return max(finding, self._attempt(candidate, texts), key=lambda each: each.agreed)
+        source, suite, code, index = candidate
+        code, prelude = self._with_constants(code, source)
+        callees = self._language.syntax.callees(code)
+        callee = Entry(source.entry_names, suite.types, index).among(callees)
+        mapping = ArgumentMapping(suite, callee)
+        entry = Entry(source.entry_names, mapping.types, callees.index(callee) if callee else None)
+        program = self.pool.build(self._language.driver.program(code, entry, prelude))
+        cases = [case for case in suite.cases if mapping.can_take(case)]
+        if len({repr(case[1:4]) for case in cases}) < 2:  # Too little would be left to show anything.
+            cases = suite.cases
+        inputs = list(map(mapping.arguments, cases))
+        attempt = _Attempt(candidate, cases, mapping, strict, self._ignored)
+        finding = attempt.finding(self._calls(program, inputs))
+        if not finding.passed and not self._language.typed and (texts := [list(map(_joined, row)) for row in inputs]) != inputs:
+            return max(finding, attempt.finding(self._calls(program, texts)), key=lambda each: each.agreed)
         return finding
 
-    def _attempt(self, candidate: Candidate, inputs: Sequence[Sequence[Any]]) -> Finding:
-        suite, effect = candidate.suite, candidate.suite.effect
-        execution = self._pool.build(
-            self._language.driver.program(candidate.code, candidate.names, inputs, False)
-        ).run()
-        calls, kinds = calls_in(execution.result.stdout), {isinstance(each, str) for each in suite.expected}
-        misses = [
-            Miss(row, expected, effect_of(call, effect), call.fault)
-            for row, expected, call in zip(suite.inputs, suite.expected, calls, strict=False)
-            if call.fault or not agree(expected, effect_of(call, effect), effect, mixed=len(kinds) > 1)
-        ]
-        done, total = min(len(calls), len(inputs)), len(inputs)
-        agreed, category = done - len(misses), None
-        if done < total:
-            stopped = unfinished(self._language.name, execution)
-            cause = next(iter(messages(stopped.diagnostic, stopped.phase or "runtime")), stopped.diagnostic)
-            if not misses and stopped.outcome == "timeout":
-                category = "timeout"
-            elif not execution.compiled or cause.startswith(("SyntaxError", "IndentationError", "TabError")):
-                category = "does not compile"
-            misses.append(Miss(suite.inputs[done], suite.expected[done], None, cause))
-        if not misses:
-            return Finding(True, total, agreed)
-        first = misses[0]
-        example = {
-            "input": ", ".join(map(_shown, first.arguments)),
-            "expected": _shown(first.expected),
-            "got": first.fault[:_SHOWN_CHARACTERS] if first.fault else _shown(first.got),
-            "of": effect,
-        }
-        return Finding(False, total, agreed, category or category_of(misses, total, effect, candidate.code), example)
+    def _with_constants(self, code: str, source: SourceFunction) -> tuple[str, str]:
+        """Returns the code and its prelude. Where it had to guess a constant's value, it gets the source's."""
+        prelude = source.preludes.get(self._language.name, "")
+        for name, value in source.constants.items():
+            if isinstance(value, int) and name not in source.other_constants():
+                code = re.sub(rf"((?:\b{name}(?: ?: ?\w+)? *= *|#define {name} +))[2-9]\b(?= *(?:[;,\n]|$))", rf"\g<1>{value}", code)
+            prelude += self._language.driver.constant(name, value) if re.search(rf"\b{name}\b", code) else ""
+        return code, prelude
+
+    def _calls(self, program: BuiltProgram, inputs: Sequence[list[Any]]) -> list[Call]:
+        """If the program stops early, the last call says why."""
+        execution = program.run(self._language.driver.encode(inputs))
+        calls = calls_in(execution.result.stdout)[: len(inputs)] if execution.compiled else []
+        if len(calls) == len(inputs):
+            return calls
+        stopped = unfinished(self._language.name, execution)
+        cause = next(iter(messages(stopped.diagnostic, stopped.phase or "runtime")), stopped.diagnostic)
+        is_malformed = not execution.compiled or cause.startswith(("SyntaxError", "IndentationError", "TabError"))
+        category = "timeout" if stopped.outcome == "timeout" else "does not compile" if is_malformed else "stopped"
+        return [*calls, Call("", undefined=cause, type=category)]
+
+
+class _Attempt(NamedTuple):
+    candidate: Candidate
+    cases: Sequence[Case]
+    mapping: ArgumentMapping
+    strict: bool
+    ignored: Collection[str]
+
+    def finding(self, calls: Sequence[Call]) -> Finding:
+        suite, total = self.candidate.suite, len(self.cases)
+        rules = Rules(self.strict, suite.has_result, {isinstance(case.result, str) for case in self.cases} == {True, False})
+        misses = []
+        for case, call in zip(self.cases, calls, strict=False):
+            call = call._replace(arguments=self.mapping.as_the_sources(case, call.arguments))
+            if effect := difference(case, call, rules):
+                misses.append(_miss(case, call, effect))
+        code = f"{self.candidate.source.code}\n{self.candidate.code}"
+        kinds = [kind_of(miss, code) if self.strict else None for miss in misses]
+        has_stopped = bool(calls[-1].undefined) and calls[-1].type in ("timeout", "does not compile", "stopped")
+        if has_stopped and calls[-1].type != "timeout":
+            kinds[-1] = None
+        counted = [(miss, kind) for miss, kind in zip(misses, kinds, strict=True) if kind not in self.ignored]
+        if not counted:
+            return Finding(True, len(calls), len(calls) - len(misses), coverage=suite.coverage)
+        first, kind = min(counted, key=lambda pair: KINDS.index(pair[1]) if pair[1] else -1)
+        if has_stopped and first is misses[-1] and calls[-1].type != "stopped":
+            kind = calls[-1].type
+        category = kind or category_of([miss for miss, own in counted if not own], total, self.candidate.code)
+        named = [each for each in KINDS if any(each == own for _, own in counted)]
+        return Finding(False, total, len(calls) - len(misses), category, _counterexample(first), suite.coverage, named)
+
+
+def _miss(case: Case, call: Call, effect: Effect) -> Miss:
+    if effect == "printed":
+        return Miss(case, effect, case.printed, call.printed, None)
+    if effect == "arguments":
+        return Miss(case, effect, case.changed or case.arguments, call.arguments, None)
+    return Miss(case, effect, case.result if case.result is not None else case.printed or None, call.result, call.fault)
+
+
+def _counterexample(miss: Miss) -> dict[str, str]:
+    return {
+        "input": ", ".join(map(shown, miss.case.arguments)),
+        "expected": f"throws {miss.case.thrown[:_SHOWN_CHARACTERS]}" if miss.case.thrown else shown(miss.expected),
+        "got": miss.fault[:_SHOWN_CHARACTERS] if miss.fault else shown(miss.got),
+        "of": "result" if miss.effect == "exception" else miss.effect,
+    }
 
 
 def _joined(value: Any) -> Any:
     if not isinstance(value, list) or not value:
         return value
-    return (
-        "".join(value) if all(isinstance(each, str) and len(each) == 1 for each in value) else list(map(_joined, value))
-    )
-
-
-def _shown(value: Any) -> str:
-    text = json.dumps(value)
-    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"
+    is_text = all(isinstance(each, str) and len(each) == 1 for each in value)
+    return "".join(value) if is_text else list(map(_joined, value))

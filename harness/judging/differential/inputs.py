@@ -1,162 +1,105 @@
-"""More inputs like the given ones, mostly small. With none given, the parameters' names and types must do."""
+"""Random inputs, mostly small: like the given ones or, with none given, from the whole of each type."""
 
 import random
-import re
 from collections.abc import Sequence
-from itertools import permutations
 from typing import Any
 
-from harness.languages.parameters import LENGTH_NAME, Parameter
+from harness.judging.differential.domain import FIRST_NAME, LAST_NAME, LENGTH_NAME, Domain, numbers_in, texts_in
+from harness.languages.types import BOOL, DOUBLE, INT, STRING, Type
 
-_FIRST = re.compile(r"l|lo|low|left|start|begin|s[it]?|i|j|index|idx", re.IGNORECASE)
-_LAST = re.compile(r"r|h|hi|high|right|end|e[in]?", re.IGNORECASE)
-_WHOLE = (
-    r"\b{0}\.(?:length|sort|reverse|count|index)|(?: in|:) {0}[ :)]"
-    r"|(?:sort|sorted|stream|len|max|min|sum|set|asList)\({0}[,)]"
-)
-_ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "01", "0123456789", "abcdeABCDE", "abc")
-_NUMBERS = (range(1, 100), range(1, 20), range(2), range(-20, 21))
+_ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "01", "0123456789", "abcdeABCDE", "abc", "abzAZ  ", "ab A1,.-_(")
+_NUMBERS = (range(1, 100), range(20), range(2), range(-20, 21))
+_FRACTIONS = (0, 0, 0, 0.5, 0.5, 0.25, 0.75, 0.125, 0.375, 0.625)
+"""Single precision holds them exactly, so every language gets the same number."""
+_LENGTHS = (1, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8)
 _WIDEST = 127
 
 
-def generated(
-    parameters: Sequence[Parameter], given: Sequence[Sequence[Any]], source: str, count: int
-) -> list[list[Any]]:
-    """Distinct, and after the given ones."""
-    maker = _Maker(parameters, given, source)
-    found = {repr(row): row for row in map(maker.trimmed, given)}
-    for _ in range(3 * count):
-        if len(found) < count and maker.keeps_order(row := maker.trimmed(maker.row())):
-            found.setdefault(repr(row), row)
-    return list(found.values())
-
-
-class _Maker:
-    def __init__(self, parameters: Sequence[Parameter], given: Sequence[Sequence[Any]], source: str) -> None:
-        self.parameters, self.given, self.rng = parameters, given, random.Random(source)
-        self.columns = list(zip(*given, strict=True)) if given else [()] * len(parameters)
-        self.sequences = [n for n, each in enumerate(parameters) if each.depth or each.base == "string"]
-        self.integers = [n for n, each in enumerate(parameters) if each.type == ("int", 0)]
-        self.constants = [
-            int(each) + step for each in re.findall(r"(?<![\w.])\d{1,4}(?![\w.])", source) for step in (-1, 0, 1)
-        ]
-        self.characters = "".join(dict.fromkeys(re.findall(r"""(?<=['"])[ -!#-&(-\[\]-~](?=['"])""", source)))
-        self.bounds = {n: bound for n in self.integers if (bound := self._bound(n)) is not None}
-        named = {
-            n: array
-            for n, array in self.bounds.items()
-            if LENGTH_NAME.fullmatch(parameters[n].name) and not _LAST.fullmatch(parameters[n].name)
-        }
-        self.lengths = {
-            n: array
-            for n, array in named.items()
-            if parameters[array].depth == 1 and re.search(_WHOLE.format(re.escape(parameters[array].name)), source)
-            if n
-            == min(
-                (each for each in named if named[each] == array), key=lambda each: parameters[each].name.lower() != "n"
-            )
-        }
-        self.ordered = [
-            (a, b)
-            for a, b in permutations(self.integers, 2)
-            if len(given) >= 8 and all(row[a] <= row[b] for row in given)
-        ]
-
-    def trimmed(self, row: Sequence[Any]) -> list[Any]:
-        """A source that takes an array's length, and yet works on all of it, assumes that the two agree. A translation
-        into a language whose arrays know no length has to."""
-        cut = {array: row[n] for n, array in self.lengths.items()}
-        return [value[: max(cut[n], 0)] if n in cut else value for n, value in enumerate(row)]
-
-    def keeps_order(self, row: Sequence[Any]) -> bool:
-        return all(row[a] <= row[b] for a, b in self.ordered)
+class InputMaker:
+    def __init__(self, domain: Domain, rng: random.Random) -> None:
+        self.domain, self.rng = domain, rng
 
     def row(self) -> list[Any]:
         """Returns an input that is like one given one, so that its alphabet, range and sortedness go together."""
-        model = self.rng.choice(self.given) if self.given else None
+        domain, rng = self.domain, self.rng
+        model = rng.choice(domain.given) if domain.given else None
+        self._style, whole = rng.random(), rng.random() < 0.6
         row: dict[int, Any] = {}
-        style, whole = self.rng.random(), self.rng.random() < 0.6
-        for n in self.sequences:
-            row[n] = self._sequence(n, model, style, row)
-        for n, parameter in enumerate(self.parameters):
-            if n in self.bounds:
-                row[n] = self._place(n, len(row[self.bounds[n]]), whole)
+        for n in domain.sequences:
+            row[n] = self._sequence(n, model[n] if model else None, row)
+        for n, type in enumerate(domain.types):
+            if n in domain.bounds:
+                row[n] = self._place(n, len(row[domain.bounds[n]]), whole)
             elif n not in row:
-                row[n] = self._scalar(n, parameter, style, row)
-        return [row[n] for n in range(len(self.parameters))]
-
-    def _bound(self, n: int) -> int | None:
-        """The sequence whose length this integer never passes. Of several, the k-th length goes with the k-th."""
-        name = self.parameters[n].name
-        if self.given:
-            fitting = [each for each in self.sequences if all(-1 <= row[n] <= len(row[each]) for row in self.given)]
-        else:
-            fitting = self.sequences if any(each.fullmatch(name) for each in (LENGTH_NAME, _FIRST, _LAST)) else []
-        earlier = sum(bool(LENGTH_NAME.fullmatch(self.parameters[each].name)) for each in self.integers if each < n)
-        return fitting[min(earlier, len(fitting) - 1)] if fitting else None
+                row[n] = self._value(n, type, row)
+        return [row[n] for n in range(len(domain.types))]
 
     def _place(self, n: int, length: int, whole: bool) -> int:
-        name, values = self.parameters[n].name, self.columns[n]
-        exact = all(row[n] == len(row[self.bounds[n]]) for row in self.given)
-        is_length = LENGTH_NAME.fullmatch(name) and not (
-            _LAST.fullmatch(name) and self.parameters[self.bounds[n]].depth != 2
-        )
-        if (exact and (values or is_length)) or (is_length and whole):
+        domain = self.domain
+        name, sequence = domain.parameters[n].name, domain.bounds[n]
+        exact = bool(domain.given) and all(row[n] == len(row[sequence]) for row in domain.given)
+        is_length = LENGTH_NAME.fullmatch(name) and (domain.types[sequence].depth == 2 or not LAST_NAME.fullmatch(name))
+        if exact or (is_length and (whole or domain.types[sequence].size)):
             return length
-        if whole and (_FIRST.fullmatch(name) or _LAST.fullmatch(name)):
-            return 0 if _FIRST.fullmatch(name) else max(length - 1, 0)
-        return self.rng.randint(min(length, 1 if is_length or min(values, default=0) > 0 else 0), length)
+        if whole and (FIRST_NAME.fullmatch(name) or LAST_NAME.fullmatch(name)):
+            return 0 if FIRST_NAME.fullmatch(name) else max(length - 1, 0)
+        return self.rng.randint(min(length, int(bool(is_length) and self.rng.random() < 0.8)), length)
 
-    def _sequence(self, n: int, model: Sequence[Any] | None, style: float, row: dict[int, Any]) -> Any:
-        rng, parameter, own = self.rng, self.parameters[n], model[n] if model else None
-        length = rng.choice(
-            [1, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, rng.randint(9, 16)][: 9 if parameter.depth == 2 else None]
-        )
-        if "" in self.columns[n] and rng.random() < 0.05:
+    def _sequence(self, n: int, model: Any, row: dict[int, Any]) -> Any:
+        domain, rng, type = self.domain, self.rng, self.domain.types[n]
+        length = rng.choice(_LENGTHS[:9] if type.depth > 1 else (*_LENGTHS, rng.randint(9, 16)))
+        if rng.random() < 0.04 and not (domain.given and all(domain.columns[n])):
             length = 0
-        same = [each for each in row if self._as_long(each, n)]
-        length = len(row[same[0]]) if same else length
-        if parameter.depth == 2 or (parameter.depth, parameter.base) == (1, "string"):
-            square = parameter.depth == 2 and all(len(each[0]) == len(each) for each in self.columns[n] if each)
-            widths = {len(each[0]) for each in self.columns[n] if each}
-            width = length if square else widths.pop() if len(widths) == 1 else rng.randint(1, 5)
-            pool = self._pool(n, [item for line in own for item in line] if own else None, length, style)
-            lines = [self._items(pool, width, own[0] if own else None) for _ in range(length)]
-            return ["".join(line) for line in lines] if parameter.base == "string" else lines
-        like = [row[each] for each in row if self.parameters[each].type == parameter.type]
+        same = [each for each in row if domain.as_long(each, n)]
+        length = type.size or (len(row[same[0]]) if same else length)
+        if type.depth > 2 or type.base.kind not in ("int", "float", "bool", "char", "string"):
+            return [self._value(n, type.items[0], row) for _ in range(type.size or min(length, 3 + length * bool(same)))]
+        if type.depth == 2 or (type.depth, type.base.kind) == (1, "string"):
+            return self._lines(n, model, length)
+        like = [row[each] for each in row if domain.types[each] == type]
         if like and rng.random() < 0.4:
             items = self._related(list(like[-1]), bool(same))
-            items = sorted(items) if _is_sorted(own) else items
+            items = sorted(items) if _is_sorted(model) else items
+        elif type.kind == "string" and domain.words and rng.random() < 0.15:
+            return rng.choice(["", " "]).join(rng.choices(domain.words, k=rng.choice([1, 1, 2, 3])))
         else:
-            items = self._items(self._pool(n, own, length, style), length, own)
-        return "".join(items) if parameter.base == "string" else items
+            items = self._items(self._pool(n, model, length), length, model)
+        return "".join(items) if type.kind == "string" else items
 
-    def _as_long(self, a: int, b: int) -> bool:
-        if self.given:
-            return all(len(row[a]) == len(row[b]) for row in self.given)
-        return bool(self.parameters[b].depth) and b not in self.bounds.values() and a in self.bounds.values()
+    def _lines(self, n: int, model: Any, length: int) -> list[Any]:
+        """Returns a matrix, or a list of texts."""
+        domain, rng, type = self.domain, self.rng, self.domain.types[n]
+        widths = {len(each[0]) for each in domain.columns[n] if each}
+        is_square = type.depth == 2 and all(len(each[0]) == len(each) for each in domain.columns[n] if each)
+        if not domain.given and not domain.bounds and rng.random() < 0.4:
+            is_square = False
+        width = length if is_square else widths.pop() if len(widths) == 1 else rng.randint(1, 5)
+        if (size := type.items[0].size) and (size <= 8 or width > size):
+            width = size
+        pool = self._pool(n, [item for line in model for item in line] if model else None, length)
+        lines = [self._items(pool, width, model[0] if model else None) for _ in range(length)]
+        if type.depth == 2:
+            return lines
+        texts = ["".join(line[: rng.randint(1, width)] if self._style > 0.5 and width else line) for line in lines]
+        return rng.choices([*texts, *(model or ()), *domain.words], k=length) if self._style > 0.7 and texts else texts
 
-    def _pool(self, n: int, model: Sequence[Any] | None, length: int, style: float) -> Sequence[Any]:
+    def _pool(self, n: int, model: Sequence[Any] | None, length: int) -> Sequence[Any]:
         """Few values make equal items likely, and small ones make sums meet."""
-        rng, base = self.rng, self.parameters[n].base
-        if base == "bool":
+        rng, base, style, domain = self.rng, self.domain.types[n].base, self._style, self.domain
+        if base.kind == "bool":
             return [False, True]
-        if base in ("char", "string"):
-            alphabet = sorted(set(model)) if model else list(rng.choice([*_ALPHABETS, *[self.characters or "ab"] * 2]))
-            seen = {item for each in self.columns[n] for line in each for item in line}
-            if (
-                self.characters
-                and style > 0.75
-                and (not model or any(map(str.isalpha, seen)) or seen >= set(self.characters))
-            ):
-                alphabet = list(self.characters) + alphabet[:2]
+        if base.kind in ("char", "string"):
+            own = domain.characters
+            alphabet = sorted(set(model or domain.digits or rng.choice([*_ALPHABETS, own or "ab", own + "ab"])))
+            if own and style > 0.75:
+                alphabet = [*own, *alphabet[:2]]
             return rng.sample(alphabet, min(len(alphabet), 3)) if style < 0.4 else alphabet
         values = list(model or _NUMBERS[int(style * 1000) % len(_NUMBERS)])
         low, high = min(values), max(values)
         if style < 0.7 and high - low > 1:
             span = max(3, length) if style < 0.35 else 10
-            values = list(range(-span // 2 if low < 0 else int(low > 0), span + 1))
-        return [float(each) for each in values] if base == "float" else values
+            values = list(range(-span // 2 if low < 0 else int(low > 0 and rng.random() < 0.7), span + 1))
+        return [float(each) + rng.choice(_FRACTIONS) * (style > 0.2) for each in values] if base.kind == "float" else values
 
     def _items(self, pool: Sequence[Any], length: int, model: Sequence[Any] | None) -> list[Any]:
         rng, shape = self.rng, self.rng.random()
@@ -170,41 +113,47 @@ class _Maker:
     def _related(self, items: list[Any], as_long: bool) -> list[Any]:
         cut = self.rng.randint(0, len(items))
         choices = [items, items[::-1], self.rng.sample(items, len(items)), items[cut:] + items[:cut]]
-        return self.rng.choice(
-            choices if as_long else [*choices, items[cut:] or items, items[::2], items + items[:cut]]
-        )
+        return self.rng.choice(choices if as_long else [*choices, items[cut:] or items, items[::2], items + items[:cut]])
 
-    def _scalar(self, n: int, parameter: Parameter, style: float, row: dict[int, Any]) -> Any:
-        rng, values = self.rng, self.columns[n]
-        items = [item for each in row.values() for item in (each if isinstance(each, list | str) else [each])]
-        if parameter.base == "bool":
-            return rng.random() < 0.5
-        if parameter.base == "char":
-            return rng.choice(
-                [each for each in items if isinstance(each, str) and len(each) == 1]
-                + list(values or self.characters or "abc")
-            )
-        least, most = min(values, default=1), max(values, default=_WIDEST)
-        low, high = (
-            (int(least > 0) if least >= 0 else int(min(least, -_WIDEST))),
-            int(max(most, _WIDEST if most > 1 else 1)),
-        )
-        numbers = [each for each in items if type(each) is int]
-        meeting = (
-            [*rng.choices(numbers, k=2), sum(rng.choices(numbers, k=2)), sum(numbers[: rng.randint(1, 3)])]
-            if numbers
-            else []
-        )
+    def _value(self, n: int, type: Type, row: dict[int, Any]) -> Any:
+        """Returns a value for any part of a parameter."""
+        rng, kind = self.rng, type.kind
+        if kind == "any":
+            is_mixed = bool(self.domain.given)
+            return self._value(n, rng.choice([INT, DOUBLE, STRING, BOOL]) if is_mixed and self.domain.types[n].depth else INT, row)
+        if kind == "optional":
+            return None if rng.random() < 0.15 else self._value(n, type.items[0], row)
+        if kind == "tuple":
+            return [self._value(n, item, row) for item in type.items]
+        if kind in ("list", "set", "map"):
+            items = [self._value(n, type.items[0], row) for _ in range(type.size or rng.randint(0, 4))]
+            distinct = list({repr(item): item for item in items}.values())
+            if kind == "map":
+                return {"map": [[key, self._value(n, type.items[1], row)] for key in distinct]}
+            return items if kind == "list" else {"set": distinct}
+        if kind in ("char", "string"):
+            seen = "".join(texts_in([*row.values(), *self.domain.columns[n]])) + self.domain.characters
+            alphabet = self.domain.digits or (seen if seen and rng.random() < 0.7 else rng.choice(_ALPHABETS))
+            return "".join(rng.choices(alphabet, k=1 if kind == "char" else rng.randint(1, 4)))
+        return rng.random() < 0.5 if kind == "bool" else self._number(n, type, row)
+
+    def _number(self, n: int, type: Type, row: dict[int, Any]) -> float:
+        """Often one of the input's other numbers, a sum of them, or next to one of the source's constants."""
+        rng, domain, style = self.rng, self.domain, self._style
+        values = domain.numbers[n]
+        most = values[-1] if values else _WIDEST
+        high = int(max(most, _WIDEST if most > 1 else 1))
+        low = int(min([*values[:1], -_WIDEST])) if domain.has_negatives[n] and type.signed and rng.random() < 0.5 else 0
+        others = [int(each) for each in numbers_in(list(row.values()))]
+        meeting = [*rng.choices(others, k=2), sum(rng.choices(others, k=2)), sum(others[: rng.randint(1, 3)])] if others else []
         span = 6 if style < 0.35 else 20 if style < 0.65 else _WIDEST
         choices = [rng.randint(max(low, -span), min(high, span))] * 6 + meeting
         if style >= 0.65:
-            choices += [rng.randint(low, high)] * 3 + [
-                int(rng.choice(values or [1])) + rng.randint(-1, 1),
-                rng.choice(self.constants or [1]),
-            ]
+            near = [int(rng.choice(values or [1])), rng.choice(domain.constants or [1])]
+            choices += [rng.randint(low, high)] * 3 + [each + rng.randint(-1, 1) for each in near]
         value = rng.choice([each for each in choices if low <= each <= high])
-        return value + rng.choice([0, 0, 0.25, 0.5]) * 1.0 if parameter.base == "float" else value
+        return float(value) + rng.choice(_FRACTIONS) if type.kind == "float" else value
 
 
 def _is_sorted(items: Sequence[Any] | None) -> bool:
-    return bool(items) and items is not None and len(set(items)) > 1 and len(items) > 2 and list(items) == sorted(items)
+    return items is not None and len(set(items)) > 1 and len(items) > 2 and list(items) == sorted(items)

@@ -1,149 +1,210 @@
 """What each source function does on its inputs. It is computed once, and does not depend on any system."""
 
-import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, zip_longest
 from typing import Any
 
 from harness.core import ExecutionOptions
 from harness.judging.caching import cached
-from harness.judging.differential.agreement import Effect, agree, effect_of, extreme
-from harness.judging.differential.inputs import generated
-from harness.judging.differential.signatures import Uncovered, signatures
+from harness.judging.differential.agreement import Rules, difference, extreme
+from harness.judging.differential.domain import Domain, numbers_in, texts_in
+from harness.judging.differential.exploration import Exploration, Observation, by_feature, size_of
+from harness.judging.differential.signatures import Signature, signatures
 from harness.judging.differential.source import SourceFunction
-from harness.judging.pool import WorkerPool
-from harness.languages import LANGUAGES
+from harness.judging.differential.suite import Case, Suite, Uncovered
+from harness.judging.pool import BuiltProgram, WorkerPool
+from harness.languages import LANGUAGES, trees
 from harness.languages.calls import Call, calls_in
+from harness.languages.tracing import reached
 from harness.sandbox.limits import Limits
 
-TRIED, KEPT, LEAST = 500, 150, 3
-_LIMITS = Limits(seconds=30, kept_output=Limits.file_size, checked=True)
+KEPT, LEAST = 300, 3
+_LIMITS = Limits(seconds=10, checked=True)
 _LONGEST_EFFECT = 5000
-_CHANCE = re.compile(r"\b(?:s?rand|[rR]andom|randint|randrange|shuffle|currentTimeMillis|nanoTime)\b")
-_SENTINEL = re.compile(
-    r"M(?:AX|IN)_VALUE|(?:INT|LONG|DBL|FLT)_M(?:AX|IN)|maxsize|INFINITY|\binf\b|numeric_limits", re.IGNORECASE
-)
-
-
-@dataclass(frozen=True)
-class Suite:
-    effect: Effect = "result"
-    inputs: list[list[Any]] = field(default_factory=list)
-    """Smallest first."""
-    expected: list[Any] = field(default_factory=list)
-    uncovered: str | None = None
-    """Why there are no inputs."""
+_RESTARTS = 3
+_TRIAL = 40
+"""How many inputs show whether a guess at the types is right."""
+_CHANCE = re.compile(r"\b(?:s?rand|\w*[rR]andom|randint|randrange|shuffle|currentTimeMillis|nanoTime)\b")
+_SENTINEL = re.compile(r"M(?:AX|IN)_VALUE|(?:INT|LONG|DBL|FLT)_M(?:AX|IN)|max(?:size|int)|INFINITY|\binf\b|numeric_limits|::M(?:AX|IN)\b|\.M(?:ax|in)Int", re.I)
+_NULLABLE = re.compile(r"\b(?:Optional|optional|Option|nil|null|nullptr)\b|\| None")
+_HABITS = {"negative index", "text's end"}
+"""Events that a translation must follow if the source relies on them for most inputs."""
 
 
 class Oracle:
     def __init__(self, language: str, options: ExecutionOptions) -> None:
-        self._driver, self._pool = LANGUAGES[language].driver, WorkerPool(language, options, _LIMITS)
+        self.pool = WorkerPool(language, options, _LIMITS)
 
-    def suites(self, sources: Sequence[SourceFunction]) -> list[Suite]:
-        return self._pool.map(self._cached, sources, f"Running the {self._pool.language} sources")
+    def suites(self, sources: Sequence[SourceFunction], strict: bool = False) -> list[Suite]:
+        def suite(source: SourceFunction) -> Suite:
+            key = [*source.identity, strict]
+            return Suite.restored(cached(self.pool, "suites", key, lambda: _suite(source, self.pool, strict).stored()))
 
-    def _cached(self, source: SourceFunction) -> Suite:
-        def compute() -> dict[str, Any]:
+        return self.pool.map(suite, sources, f"Running the {self.pool.language} sources")
+
+
+def _suite(source: SourceFunction, pool: WorkerPool, strict: bool) -> Suite:
+    reasons = []
+    try:
+        for signature in signatures(source):
             try:
-                return vars(self._suite(source))
-            except Uncovered as reason:
-                return {"uncovered": str(reason)}
-
-        return Suite(**cached(self._pool, "suites", source.identity, compute))
-
-    def _suite(self, source: SourceFunction) -> Suite:
-        if _CHANCE.search(source.code):
-            raise Uncovered("it depends on chance")
-        reasons = []
-        for parameters, given in signatures(source):
-            try:
-                return self._observed(source, generated(parameters, given, source.code, TRIED), len(given))
+                return _Observer(source, signature, pool, strict).suite()
             except Uncovered as reason:
                 reasons.append(reason)
-        raise reasons[0]
+    except Uncovered as reason:
+        reasons.append(reason)
+    return Suite(uncovered=str(reasons[0]))
 
-    def _observed(self, source: SourceFunction, inputs: list[list[Any]], given: int) -> Suite:
-        code, call_on_inputs = source.code, partial(self._calls, prelude=source.prelude, inputs=inputs)
-        first, *others = call_on_inputs(code)
-        if not first:
-            raise Uncovered("it does not compile on its own")
-        others += [calls for variant in self._driver.variants(code) for calls in call_on_inputs(variant)[:1] if calls]
-        finished = {row: call for row, call in enumerate(first) if not call.fault}
-        if 2 * len(plain := {row: call for row, call in finished.items() if not call.wrapped}) > len(finished):
-            finished = plain  # Otherwise the source relies on it, and so must a translation.
-        effect = _effect(finished)
-        defined = {
-            row: value
-            for row, call in finished.items()
-            if _is_portable(value := effect_of(call, effect), bool(_SENTINEL.search(code)))
-            and all(
-                row < len(own) and not own[row].fault and agree(value, effect_of(own[row], effect), effect)
-                for own in others
-            )
-        }
-        if len(defined) < LEAST or _is_constant(defined, inputs, effect):
-            if any((call.fault or "").startswith("NameError") for call in first):
+
+class _Observer:
+    """Makes the suite of one source, for one reading of its parameters' types."""
+
+    def __init__(self, source: SourceFunction, signature: Signature, pool: WorkerPool, strict: bool) -> None:
+        assert source.callee
+        self._source, self._signature, self._pool, self._strict = source, signature, pool, strict
+        self._language = LANGUAGES[source.language]
+        self._functions = reached(source.callee, source.callees)
+        self._text = "\n".join(trees.without_comments(each.node) for each in self._functions)
+        self._domain = Domain(signature.parameters, signature.given, self._text)
+        self._entry = source.entry._replace(types=self._domain.types, index=source.callees.index(source.callee))
+
+    def suite(self) -> Suite:
+        if _CHANCE.search(self._text):
+            raise Uncovered("it depends on chance")
+        program, conditions = self._traced()
+        exploration = self._explored(program)
+        observations = self._chosen(self._usable(exploration.observations))
+        observations = self._confirmed(observations, program)
+        cases = [_case(each) for each in observations]
+        returning = [case for case in cases if not case.thrown]
+        if len(returning) < min(LEAST, len(exploration.observations)) or not returning:
+            if any((each.call.thrown or "").startswith(("NameError", "ReferenceError")) for each in exploration.observations):
                 raise Uncovered("it needs a name that it does not define")
-            raise Uncovered(
-                "it is well-defined on too few inputs" if len(defined) < LEAST else "it does the same on every input"
-            )
-        rows = sorted(_varied(defined, given), key=lambda row: (_size(inputs[row]), row))
-        return Suite(effect, [inputs[row] for row in rows], [defined[row] for row in rows])
+            raise Uncovered("it is well-defined on too few inputs")
+        if len({repr([case.result, case.printed, case.changed, bool(case.thrown)]) for case in cases}) == 1:
+            raise Uncovered("it does the same on every input")
+        branches = {branch for each in observations for branch in each.call.branches}
+        coverage = None if conditions is None else len(branches) / (2 * conditions) if conditions else 1.0
+        lengths = [list(pair) for pair in self._domain.lengths.items()]
+        return Suite(self._domain.types, lengths, cases, any(case.result is not None for case in cases), coverage)
 
-    def _calls(self, code: str, prelude: str, inputs: Sequence[Sequence[Any]]) -> list[list[Call]]:
-        """Returns a list of calls for each time that the driver repeats an input."""
-        times = self._driver.REPEATS
-        program = self._driver.program(code, (), [row for row in inputs for _ in range(times)], True, prelude)
-        calls = calls_in(self._pool.build(program).run().result.stdout)
-        return [calls[turn::times] for turn in range(times)]
+    def _traced(self) -> tuple[BuiltProgram, int | None]:
+        """Returns the source's program, and how many conditions it reports if its probes compile."""
+        for probes in (True, False):
+            tracer = self._language.driver.TRACER(probes)
+            program = self._built(tracer.traced(self._source.code, self._functions), self._source.constants)
+            if not program.failure:
+                return program, tracer.conditions if probes else None
+        raise Uncovered("it does not compile on its own")
+
+    def _built(self, code: str, constants: Mapping[str, float]) -> BuiltProgram:
+        driver = self._language.driver
+        prelude = self._source.prelude + "".join(driver.constant(*each) for each in constants.items())
+        return self._pool.build(driver.program(code, self._entry, prelude, traced=True))
+
+    def _calls(self, program: BuiltProgram, rows: Sequence[list[Any]], again: bool = False) -> list[Call]:
+        """An input that ends the process is undefined, and the rest go to a new one."""
+        calls = list[Call]()
+        for _ in range(_RESTARTS):
+            result = program.run(self._language.driver.encode(rows[len(calls) :], again)).result
+            calls += calls_in(result.stdout)
+            if len(calls) >= len(rows):
+                break
+            calls.append(Call("", undefined="too many steps" if result.exceeded else f"crash: {result.stderr[-300:]}"))
+            if result.exceeded:
+                break
+        return calls
+
+    def _explored(self, program: BuiltProgram) -> Exploration:
+        exploration = Exploration(self._domain, lambda rows: self._calls(program, rows), self._text)
+        if self._signature.is_guess:
+            exploration.start(_TRIAL)
+            misfits = sum((each.call.thrown or "").startswith(("TypeError", "AttributeError")) for each in exploration.observations)
+            if 2 * misfits > len(exploration.observations):
+                raise Uncovered("the types of its parameters are unknown")
+        exploration.start()
+        if all((each.call.undefined or "").startswith("crash") for each in exploration.observations):
+            raise Uncovered("it does not compile on its own")
+        exploration.widen()
+        if self._strict:
+            exploration.push_to_extremes()
+        return exploration
+
+    def _usable(self, observations: Sequence[Observation]) -> list[Observation]:
+        """Returns those on which the source is well-defined and, unless strict, does what any language can follow."""
+        defined = [each for each in observations if not each.call.undefined and _is_readable(each.call)]
+        if self._strict:
+            return [each for each in defined if not (each.call.thrown or "").startswith(("NameError", "ReferenceError"))]
+        finished = [each for each in defined if not each.call.thrown and set(each.call.events) <= _HABITS]
+        plain = [each for each in finished if not each.call.events]
+        finished = plain if 2 * len(plain) > len(finished) else finished
+        may_lack = bool(_NULLABLE.search(self._text)) or all(each.call.result is None for each in finished)
+        has_sentinel = bool(_SENTINEL.search(self._text))
+        portable = [each for each in finished if _is_portable(each.call, has_sentinel)]
+        return [each for each in portable if may_lack or each.call.result is not None]
+
+    def _chosen(self, observations: Sequence[Observation]) -> list[Observation]:
+        """Takes the given inputs, and then some of each feature and each result in turn, so that a rare one is kept."""
+        results = defaultdict(list)
+        for each in observations:
+            results[repr((each.call.result, each.call.printed, each.call.thrown, each.call.events))].append(each)
+        features = [own[:3] for own in by_feature(observations).values()]
+        turns = chain.from_iterable(zip_longest(*results.values()))
+        wanted = chain((each for each in observations if each.given), *features, filter(None, turns))
+        distinct = list({id(each): each for each in wanted}.values())
+        return sorted(distinct[: KEPT * (1 + self._strict)], key=lambda each: size_of(each.arguments))
+
+    def _confirmed(self, observations: list[Observation], program: BuiltProgram) -> list[Observation]:
+        """Keeps those that the source repeats in their final order, and that do not rest on a choice of its own."""
+        for other, event in self._repetitions(program):
+            calls = self._calls(other, [each.arguments for each in observations], again=True) if observations else []
+            kept = []
+            for each, call in zip(observations, calls, strict=False):
+                if not difference(_case(each), call, Rules(self._strict)):
+                    kept.append(each)
+                elif event and self._strict:
+                    kept.append(each._replace(call=each.call._replace(events=[*each.call.events, event])))
+            observations = kept
+        return observations
+
+    def _repetitions(self, program: BuiltProgram) -> Iterator[tuple[BuiltProgram, str | None]]:
+        """Yields the program, and then each variant that compiles. Each must be run before the next is asked for."""
+        yield program, None
+        source, syntax = self._source, self._language.syntax
+        variants = [(code, event, source.constants) for code, event in self._language.driver.variants(source.code)]
+        if others := source.other_constants():
+            variants.append((source.code, None, {**source.constants, **others}))
+        for code, event, constants in variants:
+            callees = syntax.callees(code)
+            if callee := self._entry.among(callees):
+                traced = self._language.driver.TRACER(False).traced(code, reached(callee, callees))
+                if not (built := self._built(traced, constants)).failure:
+                    yield built, event
 
 
-def _effect(calls: dict[int, Call]) -> Effect:
-    """Chooses what to compare: the result if it varies, or else what is printed, or else the arguments."""
-    results = {json.dumps(call.result) for call in calls.values()} - {"null"}
-    if len(results) > 1:
-        return "result"
-    if any(call.printed.strip() for call in calls.values()):
-        return "printed"
-    return "result" if results else "arguments"
+def _case(observation: Observation) -> Case:
+    arguments, call, given = observation
+    changed = None if call.thrown or Rules(strict=True).same(arguments, call.arguments) else call.arguments
+    return Case(arguments, call.result, call.printed, changed, call.thrown, sorted(call.events), given)
 
 
-def _is_constant(defined: dict[int, Any], inputs: Sequence[Sequence[Any]], effect: Effect) -> bool:
-    """Whether a function that does nothing, or always the same, would pass."""
-    if effect == "arguments":
-        return all(agree(value, inputs[row], effect) for row, value in defined.items())
-    return all(agree(value, next(iter(defined.values())), effect) for value in defined.values())
+def _is_readable(call: Call) -> bool:
+    """Whether what it did is small, and is all data: an object, or a pointer, shows too little to be compared."""
+    text = repr(call.result)
+    return len(text) + len(call.printed) <= _LONGEST_EFFECT and not re.search(r"\{'(?:pointer|object)': ", text)
 
 
-def _is_portable(value: Any, has_sentinel: bool, outermost: bool = True) -> bool:
-    """Whether another language can give it: it is not missing, invalid, or derived from a type's largest number."""
-    if isinstance(value, dict) or (outermost and len(json.dumps(value)) > _LONGEST_EFFECT):
-        return isinstance(value, dict) and "prefix" not in value
-    if isinstance(value, list):
-        return all(_is_portable(each, has_sentinel, False) for each in value)
-    if isinstance(value, str):
-        return not re.search(r"\b(?:nan|NaN|inf|Infinity)\b" + (r"|\d{10}" if has_sentinel else ""), value)
-    if value is None or value != value:
+def _is_portable(call: Call, has_sentinel: bool) -> bool:
+    """Whether another language can give it: it is not invalid, or derived from a type's largest number."""
+    effects = [call.result, call.printed, call.arguments]
+    if not re.search(r"nan|NaN|[iI]nf" + (r"|\d{10}|e\+" if has_sentinel else ""), repr(effects)):
+        return True
+    invalid = r"\b(?:nan|NaN|inf|Infinity)\b" + (r"|\d{10}" if has_sentinel else "")
+    if any(re.search(invalid, text) for text in texts_in(effects[:2])):
         return False
-    return (bool(extreme(value)) or abs(value) < 2**30) if has_sentinel else not math.isinf(value)
-
-
-def _varied(defined: dict[int, Any], given: int) -> list[int]:
-    """Returns the given inputs, and then those of each distinct effect in turn, so that a rare one is kept."""
-    groups = defaultdict(list)
-    for row, value in defined.items():
-        if row >= given:
-            groups[json.dumps(value)].append(row)
-    turns = (row for row in chain(*zip_longest(*groups.values())) if row is not None)
-    return [row for row in defined if row < given] + list(turns)[:KEPT]
-
-
-def _size(value: Any) -> float:
-    if isinstance(value, list):
-        return sum(3 + _size(each) for each in value)
-    return 3 * len(value) if isinstance(value, str) else math.log2(1 + abs(value))
+    if has_sentinel:
+        return all(extreme(number) or abs(number) < 2**30 for number in numbers_in(effects))
+    return all(map(math.isfinite, numbers_in(effects)))

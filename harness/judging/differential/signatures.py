@@ -1,96 +1,111 @@
-"""A source function's parameters, with their types, and the inputs that its benchmark gives it."""
+"""The types of a source's parameters, and the inputs that its benchmark gives it."""
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import islice, product
+from typing import Any, NamedTuple
 
 from harness.judging.differential.source import SourceFunction
-from harness.languages import LANGUAGES
-from harness.languages.entry import parameters_of
-from harness.languages.parameters import Parameter
+from harness.judging.differential.suite import Uncovered
+from harness.languages import LANGUAGES, trees
+from harness.languages.types import ANY, BOOL, CHAR, DOUBLE, INT, STRING, Parameter, Type, list_of
 
-_DEEPEST = 2
+_MOST_GUESSES = 8
+_TEXT_NAME = re.compile(r"_?(?:s\d?|st.*|.*(?:text|word|name|line|string|sentence)\d?|pat.*)", re.IGNORECASE)
+_TEXT_METHOD = r"(?:split|lower|upper|[lr]?strip|replace|(?:start|end)s[wW]ith|is[a-z]+|char\w*At|to\w+Case|trim|substr)"
+_TEXT_USE = re.compile(r"""\bord\(|[=!]= ['"]""")
 
 
-class Uncovered(Exception):
-    """Why a function can have no test."""
-
-
-Signature = tuple[list[Parameter], list[list[Any]]]
-"""The parameters, and the inputs that the benchmark gives them."""
+class Signature(NamedTuple):
+    parameters: list[Parameter]
+    given: list[list[Any]]
+    is_guess: bool = False
 
 
 def signatures(source: SourceFunction) -> Iterator[Signature]:
-    """Yields the likeliest first. Undeclared types are those of the given inputs, or suggested, or a guess."""
-    language = LANGUAGES[source.task.language]
-    declared = parameters_of(language.name, source.code)
+    """Yields the likeliest first. A type that is not declared is that of the given inputs, or suggested, or a guess."""
+    if not source.callee:
+        raise Uncovered("it does not compile on its own")
+    declared = source.callee.parameters
     if not declared:
-        raise Uncovered("it does not compile on its own" if declared is None else "it has no parameters")
-    if language.typed and not all(map(_has_inputs, declared)):
-        raise Uncovered("a parameter has a type for which no inputs are made")
+        raise Uncovered("it has no parameters")
     for inputs in source.given_inputs():
         with suppress(TypeError, OverflowError, ValueError):
             columns = zip(declared, zip(*inputs, strict=True), strict=True)
-            parameters = declared if language.typed else [_inferred(each.name, values) for each, values in columns]
-            if given := [
-                [_conformed(value, *own.type) for value, own in zip(row, parameters, strict=True)] for row in inputs
-            ]:
-                yield parameters, given
-                break
-    if language.typed:
-        yield declared, []
+            parameters = [each._replace(type=_completed(each.type, values)) for each, values in columns]
+            yield Signature(parameters, [list(map(_conformed, row, (each.type for each in parameters))) for row in inputs])
+            break
+    if any(each.type.has("unknown") for each in declared):
+        raise Uncovered("a parameter has a type for which no inputs are made")
+    if LANGUAGES[source.language].typed or not any(each.type.has("any") for each in declared):
+        yield Signature(list(map(source.shaped, declared)), [])
         return
     suggested = source.suggested_parameters()
-    if len(suggested) == len(declared) and all(map(_has_inputs, suggested)):
-        yield [typed._replace(name=own.name) for own, typed in zip(declared, suggested, strict=True)], []
-    yield [_guessed(each.name, source.code) for each in declared], []
+    if len(suggested) == len(declared) and not any(each.type.has("unknown") for each in suggested):
+        yield Signature([source.shaped(own._replace(type=typed.type)) for own, typed in zip(declared, suggested, strict=True)], [])
+    code = trees.text(source.callee.node)
+    choices = [list(enumerate(_guesses(each, code))) for each in declared]
+    for chosen in sorted(islice(product(*choices), 1000), key=lambda each: sum(rank for rank, _ in each))[:_MOST_GUESSES]:
+        types = (type for _, type in chosen)
+        yield Signature([source.shaped(each._replace(type=type)) for each, type in zip(declared, types, strict=True)], [], True)
 
 
-def _has_inputs(parameter: Parameter) -> bool:
-    return parameter.base is not None and parameter.depth <= _DEEPEST
+def _guesses(parameter: Parameter, code: str) -> list[Type]:
+    """Returns a parameter's possible types, the likeliest first by its name and by how the function uses it."""
+    if not parameter.type.has("any"):
+        return [parameter.type]
+    if parameter.type.kind in ("set", "map", "tuple", "optional"):
+        return [parameter.type]
+    name = re.escape(parameter.name)
+    integers, texts, matrix = list_of(INT), list_of(STRING), list_of(INT, 2)
+    is_text = _TEXT_NAME.fullmatch(parameter.name) or re.search(rf"\b{name}\.{_TEXT_METHOD}", code)
+    if re.search(rf"\b{name}\.(?:items|keys|values|get)\(|Object\.\w+\({name}\)", code):
+        found = [Type("map", (STRING, INT)), Type("map", (INT, INT))]
+    elif re.search(rf"\b{name}\[[^][]*\]\[", code):
+        found = [matrix, texts]
+    elif is_text or re.search(rf"""\b{name} *(?:\+|[=!]==?) *f?['"]|['"] *\+ *{name}\b""", code):
+        found = [STRING, texts, integers, INT]
+    elif re.search(rf"\b{name}[\[.]|(?:\b(?:len|sum|min|max|sorted|set|list|zip|enumerate|reversed)\(|\.\.\.| in | of ){name}\b(?!,| [-+*/])", code):
+        found = [STRING, integers, texts] if _TEXT_USE.search(code) else [integers, STRING, texts, matrix]
+    else:
+        found = [INT, STRING, integers]
+    return [each for each in found if parameter.type.kind in ("any", each.kind)] or [parameter.type]
 
 
-def _guessed(name: str, code: str) -> Parameter:
-    """Guesses a parameter's type from how the function uses it."""
-    depth = (
-        2
-        if re.search(rf"\b{name}\[[^][]*\]\[", code)
-        else int(bool(re.search(rf"\b{name}[\[.]|(?:len\(| in ){name}\b", code)))
-    )
-    is_text = depth == 1 and (
-        re.fullmatch(r"s\d?|st.*|text|word|pat.*", name) or re.search(r"""ord\(|[=!]= ['"]""", code)
-    )
-    return Parameter(name, "string") if is_text else Parameter(name, "int", depth)
-
-
-def _inferred(name: str, values: Any, depth: int = 0) -> Parameter:
-    if depth > _DEEPEST:
-        raise ValueError(f"No inputs are made for {name}.")
-    if all(isinstance(value, list) for value in values) and (items := [item for value in values for item in value]):
-        return _inferred(name, items, depth + 1)
-    if all(isinstance(value, str) for value in values):
-        return Parameter(name, "char" if all(len(value) == 1 for value in values) else "string", depth)
+def _completed(declared: Type, values: Sequence[Any]) -> Type:
+    """Returns the declared type, with what it leaves open taken from these values."""
+    if not declared.has("any", "unknown"):
+        return declared
+    if None in values and (present := [value for value in values if value is not None]):
+        return Type("optional", (_completed(ANY, present),))
     kinds = set(map(type, values))
-    return Parameter(name, "float" if float in kinds else "bool" if kinds == {bool} else "int", depth)
+    if kinds == {list}:
+        return list_of(_completed(ANY, [item for value in values for item in value]))
+    if kinds == {dict} and all("map" in value for value in values):
+        pairs = [pair for value in values for pair in value["map"]]
+        return Type("map", tuple(_completed(ANY, [pair[side] for pair in pairs]) for side in (0, 1)))
+    if kinds == {str}:
+        return CHAR if all(len(value) == 1 for value in values) else STRING
+    return BOOL if kinds == {bool} else INT if kinds <= {int} else DOUBLE if kinds <= {int, float} else ANY
 
 
-def _conformed(value: Any, base: str | None, depth: int) -> Any:
-    if depth:
-        return [_conformed(item, base, depth - 1) for item in value]
-    if base in ("char", "string"):
-        text = "".join(value)
-        if (base == "char" and len(text) != 1) or not text.isascii():
+def _conformed(value: Any, type: Type) -> Any:
+    """Returns the value as one of this type, or raises TypeError."""
+    if type.kind == "optional":
+        return None if value is None else _conformed(value, type.items[0])
+    if type.kind in ("list", "tuple", "set") and not isinstance(value, dict):
+        items = [_conformed(item, type.item(place)) for place, item in enumerate(value)]
+        return {"set": items} if type.kind == "set" else items
+    if type.kind in ("char", "string"):
+        if len(text := "".join(value)) != 1 and type.kind == "char":
             raise TypeError
         return text
-    if not isinstance(value, int | float) or (base != "float" and value != int(value)):
+    if type.kind not in ("int", "float", "bool"):
+        return value
+    if not isinstance(value, int | float) or (type.kind != "float" and value != int(value)):
         raise TypeError
-    # Single precision holds it exactly, so every language gets the same number.
-    return (
-        struct.unpack("f", struct.pack("f", value))[0]
-        if base == "float"
-        else bool(value)
-        if base == "bool"
-        else int(value)
-    )
+    if type.kind == "float":  # Every language then gets the same number.
+        return struct.unpack("f", struct.pack("f", value))[0] if type.bits == 32 else float(value)
+    return bool(value) if type.kind == "bool" else int(value)

@@ -1,61 +1,96 @@
-"""C++'s driver is `calls.hpp`. Undefined behaviour is found by the compiler's checks, and by calling twice."""
+"""C++'s driver is `runtime/calls.hpp`. Undefined behaviour is found by the compiler's checks, and by running twice."""
 
 import re
-from collections.abc import Collection, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterator, Sequence
 
-from harness.languages import trees
+from tree_sitter import Node
+
+from harness.languages import calls, trees
 from harness.languages.cpp import syntax
-from harness.languages.encoding import MARKER, STEPS, Arguments, counting, literals
-from harness.languages.parameters import LENGTH_NAME
-
-REPEATS = 2
-
-_DRIVER = Path(__file__).with_name("calls.hpp").read_text(encoding="utf-8")
-_NATURAL = {bool: "bool", int: "int", float: "double", str: "string"}
+from harness.languages.cpp.types import spelled
+from harness.languages.entry import Callee, Entry
+from harness.languages.tracing import Tracer
+from harness.languages.types import Type
 
 
-def program(code: str, names: Collection[str], inputs: Sequence[Arguments], checked: bool, prelude: str = "") -> str:
-    if checked:
-        code = trees.edited(code, counting(trees.parse("cpp", code).root_node, "harness_::step()"))
-    placed = syntax.place(prelude + code, names, len(inputs[0]))
-    is_template = placed.entry and placed.entry.node.parent and placed.entry.node.parent.type == "template_declaration"
-    declared = [each.declared for each in placed.entry.parameters] if placed.entry and not is_template else []
-    natural = list(map(_natural, max(inputs, key=lambda own: len(repr(own)))))
-    lengths = _added_lengths(declared, len(declared) - len(natural))
-    held = {n: type for n, type in enumerate(declared + natural[len(declared) :]) if n not in lengths}
-    held = dict(list(held.items())[: len(natural)])
-    arguments = {n: f"p{n}.value" for n in held} | lengths
-    call = f"{placed.call}({', '.join(arguments[n] for n in sorted(arguments))})"
-    body = "".join(f"harness_::Parameter<void({type})> p{n}; " for n, type in held.items())
-    body += f"harness_::soil(); harness_::result(({call}, harness_::Nothing())); " + 'harness_::put(",");'.join(
-        f"p{n}.report();" for n in held
-    )
-    run = f'harness_::run({" ".join(literals(inputs))}, "{MARKER}", {STEPS}, {int(checked)}, []() {{\n{body}\n}});'
-    return f"#include <bits/stdc++.h>\n{_DRIVER}using namespace std;\n{placed.code}\nint main() {{ {run} }}\n"
+def encode(inputs: Sequence[calls.Arguments], again: bool = False) -> bytes:
+    return b"%d" % again + calls.as_words(inputs)
 
 
-def _added_lengths(declared: Sequence[str], extra: int) -> dict[int, str]:
-    """A raw array does not know its length, so a translation may take that as a further parameter."""
-    arrays = [n for n, each in enumerate(declared) if "[" in each or "*" in each]
-    sizes = [
-        f"p{n}.{part}"
-        for n in arrays
-        for part in ("size", "columns")[: declared[n].count("[") + declared[n].count("*")]
-    ]
-    named = [n for n, each in enumerate(declared) if n not in arrays and LENGTH_NAME.fullmatch(each.split()[-1])]
-    return dict(zip(named[: max(extra, 0)], sizes, strict=False))
+def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) -> str:
+    """The caller is declared while the code's macros hold, as they may have changed what its types mean."""
+    placed = syntax.place(code, entry)
+    declared = list(_declarations(placed.entry, entry.types or ()))
+    scopes = placed.entry.function.scopes if placed.entry else ()
+    names = [trees.field(scope, "name") for scope in scopes if scope.type == "namespace_definition"]
+    body = [f"using namespace {name};" for name in names if name]
+    body += [f"harness_::Argument<void({each})> harness_{n}(given_, {n});" for n, each in enumerate(declared)]
+    forwarded = (f"std::move(harness_{n}.value)" if "&&" in each else f"harness_{n}.value" for n, each in enumerate(declared))
+    body += [f"harness_::soil(); harness_::show_result(({placed.call}({', '.join(forwarded)}), harness_::Nothing()));"]
+    body += ['harness_::put(",");'.join(f"harness_{n}.show();" for n in range(len(declared)))]
+    caller = f"void harness_call(const harness_::Value &given_) {{ {' '.join(body)} }}"
+    main = f"int main() {{ harness_::run({calls.STEPS}, {int(traced)}, harness_call); }}"
+    defined = "".join(line for line in prelude.splitlines(keepends=True) if not _redefines(code, line))
+    return f"using namespace std;\n{defined}{placed.code}\n{caller}\n{syntax.undefining(code)}{main}\n"
 
 
-def variants(code: str) -> list[str]:
-    """Returns the code without unsigned wrapping, narrowing to an int, single precision or a hash table's order."""
-    changed = re.sub(r"\bunsigned (?=int|long|short)", "", code)
-    changed = re.sub(r"\bfloat\b", "double", re.sub(r"\bunsigned\b(?! char)", "int", changed))
-    changed = re.sub(r"^int\b", "long long", changed) if re.search(r"\blong\b", code) else changed
-    changed = re.sub(r"\bunordered_(?=map|set)", "", changed) if re.search(r"\bfor ?\([^;]*:|begin", code) else changed
-    return [changed] if changed != code else []
+def _redefines(code: str, line: str) -> bool:
+    """Whether the code, or a macro of the library's, already defines what a prelude's line does."""
+    name = re.search(r"(\w+) *[=;(]", line)
+    return bool(name and name[1] in {*syntax.declared_names(code), "M_PI", "M_E", "CHAR_BIT"})
 
 
-def _natural(value: Any) -> str:
-    return f"vector<{_natural(value[0] if value else 0)}>" if isinstance(value, list) else _NATURAL[type(value)]
+def _declarations(callee: Callee | None, types: Sequence[Type]) -> Iterator[str]:
+    """Yields the type of each argument: the parameter's own, with the source's in place of a template's."""
+    parameters = callee.parameters if callee else []
+    generic = "|".join(["auto", *syntax.template_names(callee.node)]) if callee else ""
+    for place, type in enumerate(types):
+        if place >= len(parameters):
+            yield spelled(type)
+            continue
+        for _ in range(min(parameters[place].type.depth, type.depth)):
+            type = type.items[0]
+        yield re.sub(rf"(?:[\w:]+ +(?=auto))?\b(?:{generic})\b", spelled(type), parameters[place].declared)
+
+
+def variants(code: str) -> list[tuple[str, str | None]]:
+    """Returns the code without unsigned wrapping or narrowing to an int, single precision or a hash table's order."""
+    signed = re.sub(r"\bunsigned\b(?! char)", "int", re.sub(r"\bunsigned (?=int|long|short)", "", code))
+    wide = re.sub(r"^int\b(?! main)", "long long", signed) if re.search(r"\blong\b", code) else signed
+    found: list[tuple[str, str | None]] = [(wide, "overflow"), (re.sub(r"\bfloat\b", "double", code), "rounding")]
+    if re.search(r"\bfor ?\([^;]*:|begin", code):
+        found.append((re.sub(r"\bunordered_(?=(?:map|set)\s*<)", "", code), None))
+    return [(changed, event) for changed, event in found if changed != code]
+
+
+def constant(name: str, value: float) -> str:
+    return f"const {'int' if isinstance(value, int) else 'double'} {name} = {value};\n"
+
+
+class CppTracer(Tracer):
+    """An index into a parameter or a string is checked too: no guard page shows a row's padding or a string's end."""
+
+    STEP = "harness_::step();"
+    BRANCH = "harness_::branch({number}, (bool) ({condition}))"
+    COMPARISON = "(harness_::seen({number}, 0, {left}) {operator} harness_::seen({number}, 1, {right}))"
+    REPEATED = ("for_statement", "for_range_loop", "while_statement", "do_statement", "function_definition")
+    UNTOUCHED = ("template_argument_list", "parameter_list", "array_declarator", "sizeof_expression")
+    BINDING = ("declaration",)
+
+    def traced(self, code: str, functions: Sequence[Callee]) -> str:
+        self._indexed = {each.name for function in functions for each in function.parameters}
+        self._indexed |= set(re.findall(r"\bstring\s+(\w+)", code))
+        return super().traced(code, functions)
+
+    def is_condition(self, node: Node, parent: Node) -> bool:
+        return parent.type != "switch_statement" and super().is_condition(node, parent)
+
+    def checked(self, node: Node, parts: list[str]) -> str | None:
+        is_address = node.parent and trees.field(node.parent, "operator") == "&" and node.parent.child_count == 2
+        root = trees.text(node).partition("[")[0].strip()
+        if self.probes and node.type == "subscript_expression" and root in self._indexed and not is_address:
+            parts[0] = f"harness_::indexed({parts[0]})"
+        return None
+
+
+TRACER = CppTracer

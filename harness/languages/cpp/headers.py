@@ -1,36 +1,41 @@
-"""The two precompiled headers: all of the standard library, and the common part of it.
+"""What is built once for all programs: two precompiled headers, and the library behind them.
 
-GCC instantiates a precompiled header's pending templates anew for each program, and most of that time goes to parts
-such as <regex> that candidates rarely use. The common header also takes vectors ready-made from a library.
+One header is all of C++20's library. The other is the common part of C++11's, with vectors that come ready-made: GCC
+instantiates a header's pending templates anew for each program, and most of that time goes to parts such as <regex>.
 """
 
 import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness.languages import braces
 from harness.sandbox.toolchain import output_of
 
-OPTIONS = ["-std=c++11", "-w", "-O0"]
+OLD, NEW = "-std=c++11", "-std=c++20"
+# Since GCC 15, unoptimised code has the library's assertions unless it declines them.
+OPTIONS = ["-w", "-O0", "-fstrong-eval-order"]
+UNCHECKED = ["-D_GLIBCXX_NO_ASSERTIONS"]
 CHECKS = [
     "-fsanitize=signed-integer-overflow,shift,integer-divide-by-zero,float-divide-by-zero,float-cast-overflow",
-    "-fsanitize=bounds,vla-bound,return",
+    "-fsanitize=bounds,vla-bound",
     "-fsanitize-undefined-trap-on-error",
     "-D_GLIBCXX_ASSERTIONS",
 ]
 
-_COMMON = (
+COMMON = (
     "cassert cctype cfloat climits cmath cstdint cstdio cstdlib cstring ctime algorithm array bitset deque fstream "
     "functional iomanip iostream iterator limits list map numeric queue set sstream stack string tuple unordered_map "
-    "unordered_set utility vector"
-)
+    "unordered_set utility vector assert.h ctype.h limits.h math.h stdio.h stdlib.h string.h"
+).split()
 _ELEMENTS = ("int", "char", "long", "double", "float", "std::string", "std::vector<int>")
-_INCLUDES = "".join(f"#include <{name}>\n" for name in _COMMON.split())
-_VECTORS = [f"template class std::vector<{element}>;\n" for element in _ELEMENTS]
+_INCLUDES = "".join(f"#include <{name}>\n" for name in COMMON)
+_VECTORS = [f"template class std::vector<{element}>;\n" for element in (*_ELEMENTS, "harness_::Value")]
+_CALLS = {name: Path(__file__).with_name("runtime").joinpath(f"calls.{name}").read_text() for name in ("hpp", "cpp")}
+_EVERYTHING = f"#include <bits/stdc++.h>\n#include <cassert>\n{_CALLS['hpp']}"
 SOURCES = {
-    "all.h": "#include <bits/stdc++.h>\n",
-    "common.h": _INCLUDES + "".join(f"extern {line}" for line in _VECTORS),
-    "vectors.cpp": _INCLUDES + "".join(_VECTORS),
+    "new.h": _EVERYTHING,
+    "old.h": _EVERYTHING,
+    "common.h": _INCLUDES + _CALLS["hpp"] + "".join(f"extern {line}" for line in _VECTORS),
+    "library.cpp": _INCLUDES + _CALLS["hpp"] + "".join(_VECTORS) + _CALLS["cpp"],
     "empty/bits/stdc++.h": "",
 }
 
@@ -39,23 +44,14 @@ def build(driver: Path, options: list[str], folder: Path) -> None:
     for name, content in SOURCES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content)
-    headers = [f"{folder}/all.h", f"{folder}/common.h"]
-    commands = [["-E", "-P", "-dD", "-x", "c++", header] for header in headers]
-    commands += [["-x", "c++-header", header] for header in headers]
-    commands += [
-        ["-shared", "-fPIC", "-Wl,-soname,libvectors.so", f"{folder}/vectors.cpp", f"-o{folder}/libvectors.so"]
+    library = ["-shared", "-fPIC", "-Wl,-soname,libcalls.so", f"{folder}/library.cpp", f"-o{folder}/libcalls.so"]
+    commands = [
+        [NEW, "-x", "c++-header", f"{folder}/new.h"],
+        [OLD, "-x", "c++-header", f"{folder}/common.h"],
+        [OLD, *library],
+        *([OLD, "-E", "-P", "-dD", "-x", "c++", f"{folder}/{name}"] for name in ("old.h", "common.h")),
     ]
     with ThreadPoolExecutor(2) as threads:
-        everything, common, *_ = threads.map(lambda command: output_of(driver, *options, *command), commands)
-    rare = set(re.findall(r"\w+", everything)) - set(re.findall(r"\w+", common))
-    (folder / "rare-names.txt").write_text(" ".join(sorted(rare)))
-
-
-def global_names(code: str) -> set[str]:
-    """The tokens outside all brackets. Only these can clash with a name that a header declares."""
-    names, depth = set(), 0
-    for token in braces.lex(re.sub(r"#include.*", "", code)):
-        depth += (token in ("(", "{")) - (token in (")", "}"))
-        if not depth:
-            names.add(token)
-    return names
+        *_, everything, common = threads.map(lambda command: output_of(driver, *options, *command), commands)
+    for name, text in {"all": everything, "common": common}.items():
+        (folder / f"{name}-words.txt").write_text(" ".join(sorted(set(re.findall(r"\b[A-Za-z]\w*", text)))))

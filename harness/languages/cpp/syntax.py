@@ -1,15 +1,16 @@
 """C++'s tokens, the functions that a test can call, and how a candidate is made callable."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from harness.languages import braces, trees
-from harness.languages.entry import ENTRY_NAME, Callee, entry_function
+from harness.languages.cpp import types
+from harness.languages.entry import ENTRY_NAME, Callee, Entry
 from harness.languages.functions import functions_of
-from harness.languages.parameters import TypeWords
 from harness.languages.trees import elements, field
 
 CODE_START = braces.code_start(
@@ -19,18 +20,8 @@ detokenize = braces.detokenize
 without_closing_prose = braces.without_closing_prose
 
 
-_TYPES = TypeWords(
-    bases={
-        "bool": "bool",
-        "char": "char",
-        "string": "string",
-        "float": "float double",
-        "int": "int long short unsigned size_t ll int64_t uint32_t uint64_t",
-    },
-    sequences=("vector",),
-    modifiers=("const", "std", "signed"),
-)
 _DEEPEST_SCOPE = 4
+_NAME = re.compile(r"\w+(?:\s*::\s*\w+)*")
 _IN_A_TYPE = re.compile(r"\w+|::|[,*&>]")
 
 
@@ -59,17 +50,38 @@ def callees(code: str) -> list[Callee]:
 
 
 def _callees(root: Node) -> Iterator[Callee]:
+    names = types.aliases(root)
     for function in functions_of("cpp", root):
         node, scopes = function.node, function.scopes
-        reachable = function.is_member and len(scopes) <= _DEEPEST_SCOPE and function.name.isidentifier()
+        reachable = function.is_member and len(scopes) <= _DEEPEST_SCOPE and _NAME.fullmatch(function.name)
         if not (reachable and function.name != "main" and field(node, "type") and (declarator := _declarator(node))):
             continue
         given = [each for each in elements(declarator.child_by_field_name("parameters")) if trees.text(each) != "void"]
-        declarations = (trees.text(each).partition("=")[0] for each in given)
+        own_names = names | dict.fromkeys(template_names(node), "auto")
         arity = range(sum(each.type == "parameter_declaration" for each in given), len(given) + 1)
-        in_class = bool(scopes) and scopes[-1].type != "namespace_definition"
-        static = not in_class or "static" in map(trees.text, node.children)
-        yield Callee(function, [_TYPES.parameter(each, each) for each in declarations], arity, static)
+        static = "static" in map(trees.text, node.children)
+        yield Callee(function, [types.parameter(each, own_names) for each in given], arity, static)
+
+
+def template_names(function: Node) -> list[str]:
+    """Returns the names of a function template's type parameters."""
+    is_template = function.parent and function.parent.type == "template_declaration"
+    return re.findall(r"(\w+)\s*[,>]", field(function.parent, "parameters")) if function.parent and is_template else []
+
+
+def declared_names(code: str) -> set[str]:
+    """Returns what the code defines outside all brackets. Only these can clash with a name in a header."""
+    names, depth = set(re.findall(r"#\s*define\s+(\w+)", code)), 0
+    for before, token in pairwise(["", *braces.raw_tokens(re.sub(r"^\s*#.*|using namespace \w+;", "", code, flags=re.M))]):
+        if not depth and token in ("(", "[", "{", "=", ";", ",") and before.isidentifier():
+            names.add(before)
+        depth += (token in ("(", "{")) - (token in (")", "}"))
+    return names - {"main", "const"}
+
+
+def undefining(code: str) -> str:
+    """Returns the lines that end the code's macros."""
+    return "".join(f"#undef {name}\n" for name in re.findall(r"#\s*define\s+(\w+)", code))
 
 
 class Placed(NamedTuple):
@@ -78,17 +90,20 @@ class Placed(NamedTuple):
     entry: Callee | None
 
 
-def place(code: str, names: Collection[str], arguments: int) -> Placed:
+def place(code: str, wanted: Entry) -> Placed:
     root = trees.parse("cpp", code).root_node
     functions = list(_callees(root))
-    entry = entry_function(functions, names, arguments)
+    entry = wanted.among(functions)
     definitions = [node for node in elements(root) if node.type == "function_definition" and not node.has_error]
     mains = [node for node in definitions if (found := _declarator(node)) and field(found, "declarator") == "main"]
     edits = [(node.start_byte, node.end_byte, "") for node in mains]
     if entry is None:
         call = braces.first_call(braces.lex(code))
     elif entry.owners:
-        call = "::".join(filter(None, entry.owners)) + ("::" if entry.static else "().") + entry.name
+        classes = {field(each, "name") for each in trees.descendants(root, "class_specifier", "struct_specifier")}
+        is_method = entry.owners[-1] in classes and not entry.static
+        owner = "::".join(filter(None, entry.owners))
+        call = f"{owner}().{entry.name}" if is_method else f"{owner}::{entry.name}".removeprefix("::")
     else:
         call = ENTRY_NAME
         edits += _renamings(root, entry.name, [each.arity for each in functions if each.name == entry.name])

@@ -1,63 +1,77 @@
-"""Java's driver is `Calls.java`, and its checks are `Checked.java`."""
+"""Java's driver is `Calls.java`. A source's probes are in `Trace.java`, and its arithmetic is `Checked.java`'s."""
 
+import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
-from harness.languages import trees
-from harness.languages.encoding import MARKER, STEPS, Arguments, counting, literals
+from harness.languages import calls, trees
+from harness.languages.entry import Callee, Entry
 from harness.languages.java import syntax
+from harness.languages.tracing import Tracer, varies
 
-REPEATS = 1
+encode = calls.as_words
 
-_IMPORTED = ("java.util.*", "java.util.stream.*", "java.math.*", "javafx.util.Pair")
+_IMPORTED = ("java.util.*", "java.util.function.*", "java.util.stream.*", "java.math.*", "javafx.util.Pair")
 _IMPORTS = "".join(f"import {name}; " for name in _IMPORTED)
 _OPERATORS = {"+": "+", "-": "-", "*": "*", "/": "/", "%": "%", "<<": "<", ">>>": ">"}
 _BITS = {"int": 31, "long": 63, "short": 15, "byte": 7, "char": 16}
 _SIDE_EFFECTS = ("update_expression", "assignment_expression", "method_invocation")
 
 
-def program(code: str, names: Collection[str], inputs: Sequence[Arguments], checked: bool, prelude: str = "") -> str:
-    placed = syntax.place(_checked(code) if checked else code, names, len(inputs[0]))
+def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) -> str:
+    """A prelude may have imports and static members."""
+    placed = syntax.place(code, entry)
     owner, _, name = re.sub(r"^new |\(\)", "", placed.call).rpartition(".")
-    run = f'harness.Calls.run({owner}.class, "{name}", "{MARKER}", {STEPS}, {", ".join(literals(inputs))});'
+    parameters = placed.entry.parameters if placed.entry else []
+    erased = json.dumps(" ".join(re.sub(r"<.*>|\w+\.", "", each.declared) for each in parameters))
+    run = f'harness.Calls.run({owner}.class, "{name}", {erased}, {calls.STEPS});'
     main = f"public static void main(String[] arguments) throws Exception {{ {run} }}"
-    return f"{_IMPORTS}{prelude}{placed.imports}class TestScript {{ static {placed.declaration}\n{main} }}"
+    imports, members = "".join(re.findall(r"import .*?;", prelude)), re.sub(r"import .*?;", "", prelude)
+    return f"{_IMPORTS}{imports}{placed.imports}class TestScript {{ {members} static {placed.declaration}\n{main} }}"
 
 
-def variants(code: str) -> list[str]:
-    found = [re.sub(r"\bfloat\b", "double", code)]
+def variants(code: str) -> list[tuple[str, str | None]]:
+    found: list[tuple[str, str | None]] = [(re.sub(r"\bfloat\b", "double", code), "rounding")]
     if re.search(r"\bfor ?\([^;]*:|[iI]terator|entrySet|keySet|values|toArray", code):
-        found.append(re.sub(r"\bHash(Map|Set)\b", r"LinkedHash\1", code))
         descending = re.sub(r"(new Hash(?:Map|Set)[^(]*\()\)", r"\1Collections.reverseOrder())", code)
-        found += [re.sub(r"\bHash(Map|Set)\b", r"Tree\1", each) for each in (code, descending)]
-    return [each for each in found if each != code]
+        found += [(re.sub(r"\bHash(Map|Set)(?=\s*[<(])", r"Tree\1", each), None) for each in (code, descending)]
+    return [(changed, event) for changed, event in found if changed != code]
 
 
-def _checked(code: str) -> str:
+def constant(name: str, value: float) -> str:
+    return f"static final {'int' if isinstance(value, int) else 'double'} {name} = {value}; "
+
+
+class JavaTracer(Tracer):
     """`a * b` becomes `of(a, '*', b)`, and `x += b` becomes `x += op(x, '+', b)`. Overloads do the typing."""
-    counted = trees.edited(code, counting(trees.parse("java", code).root_node, "harness.Checked.step()"))
-    return _rewritten(trees.parse("java", counted).root_node)
+
+    STEP = "harness.Trace.step();"
+    BRANCH = "harness.Trace.branch({number}, {condition})"
+    COMPARISON = "(harness.Trace.left({number}, {left}) {operator} harness.Trace.right({number}, {right}))"
+    REPEATED = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement", "method_declaration")
+    UNTOUCHED = ("switch_label", "modifiers")
+    BINDING = ("instanceof_expression",)
+
+    def traced(self, code: str, functions: Sequence[Callee]) -> str:
+        return super().traced(syntax.OPENING + code, functions).removeprefix(syntax.OPENING)
+
+    def is_condition(self, node: Node, parent: Node) -> bool:
+        return parent.type != "switch_expression" and super().is_condition(node, parent)
+
+    def checked(self, node: Node, parts: list[str]) -> str | None:
+        operator = trees.field(node, "operator")
+        if node.type == "binary_expression" and operator in _OPERATORS and varies(node):
+            return f"harness.Checked.of({parts[0]}, '{_OPERATORS[operator]}', {parts[-1]})"
+        if node.type == "assignment_expression" and operator[:-1] in _OPERATORS:
+            if not any(trees.descendants(node.children[0], *_SIDE_EFFECTS)):
+                parts[-1] = f"harness.Checked.op({parts[0]}, '{_OPERATORS[operator[:-1]]}', {parts[-1]})"
+        elif node.type == "cast_expression" and (bits := _BITS.get(trees.field(node, "type"))) and varies(node):
+            parts[-1] = f"harness.Checked.cast({parts[-1]}, {bits})"
+        elif node.type == "dimensions_expr":
+            parts[-2] = f"harness.Trace.size({parts[-2]})"
+        return None
 
 
-def _rewritten(node: Node) -> str:
-    if not node.children or node.type.endswith("literal"):
-        return trees.text(node)
-    parts, operator = list(map(_rewritten, node.children)), trees.field(node, "operator")
-    if node.type == "binary_expression" and operator in _OPERATORS and _varies(node):
-        return f"harness.Checked.of({parts[0]}, '{_OPERATORS[operator]}', {parts[-1]})"
-    if (
-        node.type == "assignment_expression"
-        and operator[:-1] in _OPERATORS
-        and not any(trees.descendants(node.children[0], *_SIDE_EFFECTS))
-    ):
-        return f"{parts[0]} {operator} harness.Checked.op({parts[0]}, '{_OPERATORS[operator[:-1]]}', {parts[-1]})"
-    if node.type == "cast_expression" and (bits := _BITS.get(trees.field(node, "type"))) and _varies(node):
-        parts[-1] = f"harness.Checked.cast({parts[-1]}, {bits})"
-    return " ".join(parts)
-
-
-def _varies(node: Node) -> bool:
-    """A constant expression must stay one, to be a case label or to be assigned to a char."""
-    return any(trees.descendants(node, "identifier"))
+TRACER = JavaTracer

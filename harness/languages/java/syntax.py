@@ -1,16 +1,16 @@
 """Java's tokens, the functions that a test can call, and how a candidate is made callable."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from harness.languages import braces, trees
-from harness.languages.entry import SECRET, Callee, entry_function
+from harness.languages.entry import Callee, Entry
 from harness.languages.functions import functions_of
 from harness.languages.java import LANGUAGE
-from harness.languages.parameters import Parameter, TypeWords
+from harness.languages.java.types import parameter
 from harness.languages.trees import elements, field
 
 CODE_START = braces.code_start(r"(?:import|package) [\w.* ]+;|(?:public|private|protected|static|final|class) |@\w")
@@ -19,18 +19,9 @@ without_closing_prose = braces.without_closing_prose
 
 
 _HEADER = re.compile(r"(?:^|(?<=;))[ \t]*+(?:(import\s[\w\s.*]{1,200};)|package\s[\w\s.]{1,200};)", re.MULTILINE)
-_CANDIDATE = f"Candidate_{SECRET}"
-_TYPES = TypeWords(
-    bases={
-        "bool": "boolean Boolean bool",
-        "char": "char Character",
-        "string": "String StringBuffer StringBuilder",
-        "float": "float double Float Double",
-        "int": "int long short Integer Long",
-    },
-    sequences=("Vector", "List", "ArrayList", "LinkedList"),
-    modifiers=("final",),
-)
+_CANDIDATE = "Candidate_"
+OPENING = f"class {_CANDIDATE} {{ "
+"""What comes before the code when it is parsed."""
 _DEEPEST_CLASS = 4
 
 
@@ -51,13 +42,8 @@ def callees_in(root: Node) -> Iterator[Callee]:
     for function in functions_of("java", root):
         node, reachable = function.node, function.is_member and len(function.scopes) <= _DEEPEST_CLASS
         if reachable and node.type == "method_declaration" and function.name != "main":
-            parameters = list(map(_parameter, elements(node.child_by_field_name("parameters"))))
+            parameters = list(map(parameter, elements(node.child_by_field_name("parameters"))))
             yield Callee(function, parameters, range(len(parameters), len(parameters) + 1), is_static(node))
-
-
-def _parameter(node: Node) -> Parameter:
-    """`int a[]` and `int [] a` are both declared as `int[]`."""
-    return _TYPES.parameter(trees.text(node), "".join((field(node, "type") + field(node, "dimensions")).split()))
 
 
 def is_static(node: Node) -> bool:
@@ -65,7 +51,8 @@ def is_static(node: Node) -> bool:
 
 
 def _wrapped(code: str) -> str:
-    return f"class {_CANDIDATE} {{ {_HEADER.sub('', code)}\n}}"
+    """Imports become spaces, so that a node's place shows where it is in the code."""
+    return OPENING + _HEADER.sub(lambda match: " " * len(match[0].encode()), code) + "\n}"
 
 
 class Placed(NamedTuple):
@@ -75,12 +62,12 @@ class Placed(NamedTuple):
     entry: Callee | None
 
 
-def place(code: str, names: Collection[str], arguments: int) -> Placed:
+def place(code: str, wanted: Entry) -> Placed:
     """The candidate becomes a nested class, so its functions keep their names and clash with none of the test's."""
     imports, source = "".join(_HEADER.findall(code)), _wrapped(code)
     root = trees.parse("java", source).root_node
     functions = list(callees_in(root))
-    entry = entry_function(functions, names, arguments)
+    entry = wanted.among(functions)
     if entry is None or not entry.owners:
         return Placed(imports, source, f"new {_CANDIDATE}().{braces.first_call(braces.lex(code))}", None)
 

@@ -1,14 +1,14 @@
 """Java candidates are compiled by one warm JVM, which never runs them, and run by another."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from harness.sandbox.limits import Limits
 from harness.sandbox.process import SHARED, Process, ProcessResult
 from harness.sandbox.syscalls import SOCKET_PAIR
-from harness.sandbox.toolchain import LOCALE, Artifact, BuildFailed, ToolchainError, built_once, find, output_of, policy
+from harness.sandbox.toolchain import LOCALE, Artifact, BuildFailed, Toolchain, ToolchainError, built_once, find, output_of, policy
 from harness.support.text import one_line
 
 _SOURCES = sorted(Path(__file__).with_name("runtime").glob("*.java"))
@@ -47,11 +47,11 @@ def _links(path: Path, depth: int = 6) -> Iterator[Path]:
         yield from (link for child in path.iterdir() for link in _links(child, depth - 1))
 
 
-class Jvm:
+class Jvm(Toolchain):
     """A program's `main` is in the class TestScript."""
 
     proof = """class TestScript { public static void main(String[] arguments) {
-        harness.Support.report(new javafx.util.Pair<>("proved", 0).getKey()); } }"""
+        System.out.println(new javafx.util.Pair<>("proved", 0).getKey()); } }"""
 
     def __init__(self, limits: Limits, sandboxed: bool) -> None:
         report = output_of(find("java", _REMEDY), "-XshowSettings:properties", "-version")
@@ -64,7 +64,7 @@ class Jvm:
         linked = [link for part in ("conf", "lib") for link in _links(self._home / part)]
         self._policy = policy([self._home, *linked], SOCKET_PAIR, limits, sandboxed)
         self._compiler: Process | None = None
-        self._runners: list[Process] = []
+        self._runner: Process | None = None
 
     def prepare(self, cache_dir: Path) -> None:
         def build(folder: Path) -> None:
@@ -104,17 +104,15 @@ class Jvm:
             raise BuildFailed(result)
         return _Classes(self, classes)
 
-    def run(
-        self, classes: dict[str, bytes], stdin: bytes, seconds: float, extend: Callable[[], float] | None
-    ) -> ProcessResult:
-        runner = self._runners.pop() if self._runners else self._start("harness.Runner")
+    def run(self, classes: dict[str, bytes], stdin: bytes, seconds: float) -> ProcessResult:
+        runner, self._runner = self._runner or self._start("harness.Runner"), None
         runner.put(classes | ({"stdin": stdin} if stdin else {}))
         runner.request()
-        result = runner.watch(seconds, extend)
-        if may_taint(list(classes.values()), result) or result.exceeded or self._runners:
+        result = runner.watch(seconds)
+        if may_taint(list(classes.values()), result) or result.exceeded:
             runner.close()
         else:
-            self._runners.append(runner)
+            self._runner = runner
         return result
 
 
@@ -123,8 +121,8 @@ class _Classes(Artifact):
     jvm: Jvm
     files: dict[str, bytes]
 
-    def run(self, stdin: bytes, seconds: float, extend: Callable[[], float] | None) -> ProcessResult:
-        return self.jvm.run(self.files, stdin, seconds, extend)
+    def run(self, stdin: bytes, seconds: float) -> ProcessResult:
+        return self.jvm.run(self.files, stdin, seconds)
 
 
 TOOLCHAIN = Jvm

@@ -1,56 +1,72 @@
-"""Python's driver is `calls.py`."""
+"""Python's driver is `calls.py`, which the toolchain gives to every program."""
 
-import ast
-import re
-from collections.abc import Collection, Sequence
-from contextlib import suppress
-from pathlib import Path
+from tree_sitter import Node
 
-from harness.languages.encoding import MARKER, STEPS, Arguments
+from harness.languages import calls, trees
+from harness.languages.entry import Entry
 from harness.languages.python import syntax
+from harness.languages.tracing import Tracer, joined, varies
 
-REPEATS = 1
+encode = calls.as_json
 
-_DRIVER = Path(__file__).with_name("calls.py").read_text(encoding="utf-8")
-_STEPS_A_TURN = 4
+_TYPING = "from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Set, Tuple, Union\n"
 # Reading an empty Queue is an exception in other languages. Here it would wait for a thread that does not exist.
 _NO_WAITING = "import threading; threading.Condition.wait = None\n"
 
 
-def program(code: str, names: Collection[str], inputs: Sequence[Arguments], checked: bool, prelude: str = "") -> str:
-    code, entry = syntax.place(code, names, len(inputs[0]))
-    if checked:
-        with suppress(SyntaxError):  # Loading it will say so.
-            code = _NO_WAITING + ast.unparse(_Checking(code).generic_visit(syntax.abstract_tree(code)))
-    load = f"lambda checks: _load({prelude + code!r}, {entry!r}, _names | checks)"
-    return f"_names = dict(globals())\n{_DRIVER}\nrun({load}, {inputs!r}, {MARKER!r}, {STEPS * _STEPS_A_TURN}, _report)"
+def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) -> str:
+    code, call = syntax.place(code, entry)
+    names = "globals() | {'harness_trace': _calls.trace}" if traced else "globals()"
+    return f"{_TYPING}{_NO_WAITING if traced else ''}{prelude}\n_calls.run(lambda: _load({code!r}, {call!r}, {names}))"
 
 
-def variants(code: str) -> list[str]:
+def variants(code: str) -> list[tuple[str, str | None]]:
     return []
 
 
-class _Checking(ast.NodeTransformer):
-    """Every operation, call and loop turn passes through `harness_checked`, and every list's index is watched."""
-
-    def __init__(self, code: str) -> None:
-        self._maps = set(re.findall(r"(\w+) = (?:\{|\w*dict\(|Counter\()", code, re.IGNORECASE))
-
-    def visit(self, node: ast.AST) -> ast.AST | list[ast.AST]:
-        self.generic_visit(node)
-        if isinstance(node, ast.For | ast.While):
-            node.body.insert(0, ast.Expr(_checked(ast.Constant(0))))
-        if (
-            isinstance(node, ast.Subscript)
-            and getattr(node.value, "id", None) not in self._maps
-            and not any(isinstance(each, ast.Slice | ast.UnaryOp) for each in ast.walk(node.slice))
-        ):
-            node.slice = ast.Call(ast.Name("harness_index"), [node.slice], [])
-        if isinstance(node, ast.AugAssign):
-            return [node, ast.Expr(_checked(node.target))]
-        varies = isinstance(node, ast.BinOp | ast.Call) and any(isinstance(each, ast.Name) for each in ast.walk(node))
-        return _checked(node) if varies and isinstance(node, ast.expr) else node
+def constant(name: str, value: float) -> str:
+    return f"{name} = {value}\n"
 
 
-def _checked(value: ast.expr) -> ast.expr:
-    return ast.Call(ast.Name("harness_checked"), [value], [])
+class PythonTracer(Tracer):
+    """Every operation, call and loop turn is a step, and is checked for overflow."""
+
+    BRANCH = "harness_trace.branch({number}, ({condition}))"
+    COMPARISON = "harness_trace.compare({number}, {left}, '{operator}', {right})"
+    REPEATED = ()
+    UNTOUCHED = ("parameters", "type", "case_pattern")
+
+    def is_condition(self, node: Node, parent: Node) -> bool:
+        if parent.type in ("conditional_expression", "if_clause"):
+            return node == parent.named_children[parent.type == "conditional_expression"]
+        return super().is_condition(node, parent)
+
+    def checked(self, node: Node, parts: list[str]) -> str | None:
+        children, operator = node.children, trees.field(node, "operator")
+        if node.type in ("for_statement", "for_in_clause") and (items := node.child_by_field_name("right")):
+            parts[children.index(items)] = f"harness_trace.items(({parts[children.index(items)]}))"
+        elif node.type == "while_statement":
+            parts[1] = f"harness_trace.value({parts[1]})"
+        elif node.type == "augmented_assignment":
+            return f"{joined(node, parts)}; harness_trace.value({trees.text(children[0])})"
+        elif node.type == "subscript" and _has_computed_index(node):
+            parts[2] = f"harness_trace.index({trees.text(children[0])}, {parts[2]})"
+        elif node.type == "binary_operator" and len(children) == 3 and varies(node):
+            if operator == "*":
+                return f"harness_trace.product({parts[0]}, {parts[2]})"
+            if operator in ("**", "<<"):
+                parts[2] = f"harness_trace.size({parts[2]})"
+            return f"harness_trace.value({joined(node, parts)})"
+        elif node.type == "call":
+            return f"harness_trace.value({joined(node, parts)})"
+        return None
+
+
+def _has_computed_index(subscript: Node) -> bool:
+    """Whether it has one index that is not written as negative, into something that can be read twice."""
+    children = subscript.children
+    written = any(trees.descendants(children[2], "slice", "unary_operator"))
+    return len(children) == 4 and not written and not any(trees.descendants(children[0], "call"))
+
+
+TRACER = PythonTracer

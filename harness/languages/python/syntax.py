@@ -4,14 +4,15 @@ import ast
 import re
 import threading
 import warnings
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from itertools import takewhile
 
 from tree_sitter import Node
 
 from harness.languages import tokens, trees
-from harness.languages.entry import ENTRY_NAME, Callee, entry_function
+from harness.languages.entry import ENTRY_NAME, Callee, Entry
 from harness.languages.functions import functions_of
-from harness.languages.parameters import Parameter
+from harness.languages.python.types import parameter
 from harness.languages.trees import elements, field
 
 _OPENERS = (
@@ -105,7 +106,7 @@ def _callees(module: Node) -> Iterator[Callee]:
         node, name = function.node, function.name
         if not function.is_member or len(function.scopes) > 1 or name == "main" or name.endswith("__"):
             continue
-        parameters = elements(node.child_by_field_name("parameters"))
+        parameters = [each for each in elements(node.child_by_field_name("parameters")) if trees.text(each) != "/"]
         siblings = node.parent.children if node.parent else []
         decorators = {trees.text(each) for each in siblings if each.type == "decorator"}
         bound = bool(function.scopes) and "@staticmethod" not in decorators
@@ -113,14 +114,14 @@ def _callees(module: Node) -> Iterator[Callee]:
         bound = bound and any(trees.text(first).startswith(("self", "cls")) for first in parameters[:1])
         required = sum(each.type in ("identifier", "typed_parameter") for each in parameters)
         most = 99 if any("splat" in each.type for each in parameters) else len(parameters)
-        names = (trees.text(next(trees.descendants(each, "identifier"), each)) for each in parameters)
-        yield Callee(function, list(map(Parameter, names)), range(required - bound, most - bound + 1), not bound)
+        positional = list(map(parameter, takewhile(lambda each: not trees.text(each).startswith("*"), parameters)))
+        yield Callee(function, positional[bound:], range(required - bound, most - bound + 1), not bound)
 
 
-def place(code: str, names: Collection[str], arguments: int) -> tuple[str, str]:
+def place(code: str, wanted: Entry) -> tuple[str, str]:
     """Returns the module without its usage examples, and the expression for its entry function."""
     module = trees.parse("python", code).root_node
-    if entry := entry_function(list(_callees(module)), names, arguments):
+    if entry := wanted.among(list(_callees(module))):
         call = "".join(f"{owner}{'' if entry.static else '()'}." for owner in entry.owners) + entry.name
         return trees.edited(code, _usage_examples(module, entry)), call
     guess = re.search(r"(?<=\bdef )\w+|^\w+(?= *= *lambda\b)", code, re.MULTILINE)

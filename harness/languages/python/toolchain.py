@@ -2,28 +2,26 @@
 
 import builtins
 import linecache
-import math
 import os
 import random
 import sys
 import sysconfig
 import traceback
-from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import cache, partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import ModuleType
 from typing import Any
 
+from harness.languages.python import calls
 from harness.sandbox.limits import Limits
 from harness.sandbox.process import Policy, Process, ProcessResult
 from harness.sandbox.syscalls import SOCKET_PAIR
-from harness.sandbox.toolchain import Artifact, policy
+from harness.sandbox.toolchain import Artifact, Toolchain, policy
 
 _IMPORTS = """
 import numpy as np
@@ -34,7 +32,7 @@ from collections import *
 _FILE = "candidate.py"
 
 
-class Python:
+class Python(Toolchain):
     proof = """print(_load("def f(): return np.str_('proved')", "f", globals())())"""
 
     def __init__(self, limits: Limits, sandboxed: bool) -> None:
@@ -60,9 +58,9 @@ class _Script(Artifact):
     program: str
     policy: Policy
 
-    def run(self, stdin: bytes, seconds: float, extend: Callable[[], float] | None) -> ProcessResult:
+    def run(self, stdin: bytes, seconds: float) -> ProcessResult:
         with Process(partial(_run, self.program, _customary_names()), self.policy, stdin=stdin) as process:
-            return process.watch(seconds, extend)
+            return process.watch(seconds)
 
 
 TOOLCHAIN = Python
@@ -82,10 +80,9 @@ def _run(program: str, names: dict[str, Any]) -> None:
     sys.setrecursionlimit(1000 + len(list(traceback.walk_stack(sys._getframe()))))
     output = sys.stdout
     random.seed(0)
-    write = partial(os.write, os.dup(1))
-    # The script keeps the built-ins and the output as they are now, whatever the candidate rebinds.
-    script = {"__name__": "__main__", "__builtins__": dict(vars(builtins)), "_load": _load, **names}
-    script["_report"] = lambda line: write(f"{line}\n".encode())
+    # The test keeps the built-ins as they are now, whatever the candidate rebinds.
+    script = {"__name__": "__main__", "__builtins__": dict(vars(builtins)), **names}
+    script |= {"_load": _load, "_calls": calls.Calls()}
     try:
         exec(compile(program, "test.py", "exec"), script)
     except BaseException as error:
@@ -96,17 +93,10 @@ def _run(program: str, names: dict[str, Any]) -> None:
         output.flush()
 
 
-def _load(code: str, entry: str, script: dict[str, Any]) -> Callable[..., Any]:
-    """Returns the candidate's entry function, from a module of its own that has the public names of `script`."""
+def _load(code: str, entry: str, names: dict[str, Any]) -> Callable[..., Any]:
+    """Returns the candidate's entry function, from a module of its own that starts with the public ones of `names`."""
     module = sys.modules["candidate"] = ModuleType("candidate")
-    vars(module).update({name: value for name, value in script.items() if not name.startswith("_")})
+    vars(module).update({name: value for name, value in names.items() if not name.startswith("_")})
     linecache.cache[_FILE] = len(code), None, code.splitlines(keepends=True), _FILE
     exec(compile(code, _FILE, "exec"), vars(module))
-    function = eval(entry, vars(module))
-    return lambda *arguments: _genuine(function(*arguments))
-
-
-def _genuine(result: Any) -> Any:
-    """A result that decides its own comparison becomes NaN, which equals nothing."""
-    rigged = any(isinstance(getattr(type(result), name, None), FunctionType) for name in ("__eq__", "__abs__"))
-    return math.nan if rigged and type(result) not in (Fraction, Counter) else result
+    return eval(entry, vars(module))

@@ -39,6 +39,11 @@ def render_audit(audit: "Audit") -> Group:
                 audit.caught_only_by_equivalence,
                 audit.mutants - audit.caught_by_ca,
             ),
+            (
+                "  without those that provably change nothing",
+                audit.caught_only_by_equivalence,
+                audit.mutants - audit.caught_by_ca - audit.harmless,
+            ),
         ],
     }
     parts = []
@@ -52,8 +57,8 @@ def render_audit(audit: "Audit") -> Group:
         for label, ids in faults.items()
         if ids
     )
-    heading, hint = (
-        text(f"{audit.task} {audit.split}", "bold"),
-        text("--json lists every id, with counterexamples.", "dim"),
-    )
+    heading = text(f"{audit.task} {audit.split}", "bold")
+    hint = text("--json lists every id, with reasons and counterexamples.", "dim")
+    if audit.branch_coverage is not None:
+        heading.append(f"\nThe inputs reach {audit.branch_coverage:.1%} of a covered source's branches, on average.", "not bold")
     return Group(heading, *(each for part in parts for each in (part, "")), *named, hint)

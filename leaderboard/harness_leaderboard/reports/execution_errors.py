@@ -12,7 +12,7 @@ from harness.runs.records import Run
 from harness.support.terminal import plain
 from harness_leaderboard.reports.terminal import add_row, new_table
 
-PHASES = ("compilation", "runtime")
+PHASES = ("compilation", "runtime", "benchmark")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,10 @@ _TYPES = {
 _SCRIPTS = {
     "python": """{gold}
 #TOFILL
-n_success = sum(f_filled(*row) == f_gold(*row) for row in {inputs})
+param = {inputs}
+n_success = 0
+for row in param:
+    n_success += f_filled(*row) == f_gold(*row)
 print("#Results: %i, %i" % (n_success, {count}))
 """,
     "java": """import java.util.*;

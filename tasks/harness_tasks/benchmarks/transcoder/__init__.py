@@ -34,7 +34,9 @@ class TransCoder:
         sources, tests = {}, {}
         for example in plain.examples:
             own = {language: each[example.id] for language, each in scripts.items() if example.id in each}
-            sources[example.id] = problem = Problem(task, example, own, twins.get(example.id, ""))
+            references, twin = {task.target: example.reference}, twins.get(example.id, "")
+            problem = Problem(task.language, example.source, references=references, scripts=own, java_twin=twin)
+            sources[example.id] = problem
             if script := own.get(task.target):
                 tests[example.id] = ScriptTests(script, RULES[task.target], problem, plain.stored(example).reference)
         return replace(plain, tests=tests, tested_by_target=scripts, source_functions=sources)
@@ -51,7 +53,7 @@ def functions_in(language: str, split: str, files: DataFiles) -> dict[str, str]:
 
 def _task(source: str, target: str) -> Task:
     description = f"Translate a {language_title(source)} function into {language_title(target)}"
-    return Task(f"{source}-to-{target}", source, description, METRICS, target, has_train_split=False)
+    return Task(f"{source}-to-{target}", source, description, METRICS, target, False, ("equivalence_strict",))
 
 
 def _released(task: Task, split: str, files: DataFiles) -> tuple[Split, Scripts]:

@@ -1,0 +1,33 @@
+"""When two programs have printed the same."""
+
+import math
+import re
+
+_NUMBER = re.compile(r"(-?\d{1,300}(?:\.\d+)?(?:[eE][-+]?\d{1,3})?)")
+
+
+def same_output(expected: str, got: str, tolerance: float, by_line: bool = False) -> bool:
+    """Compares word by word. A number with a fraction or an exponent may differ by `tolerance`, relative or absolute."""
+    if by_line:
+        first, second = expected.rstrip().split("\n"), got.rstrip().split("\n")
+        return len(first) == len(second) and all(same_output(a, b, tolerance) for a, b in zip(first, second, strict=True))
+    first, second = expected.split(), got.split()
+    return len(first) == len(second) and all(_same_word(a, b, tolerance) for a, b in zip(first, second, strict=True))
+
+
+def _same_word(expected: str, got: str, tolerance: float) -> bool:
+    if expected == got:
+        return True
+    first, second = _NUMBER.split(expected), _NUMBER.split(got)
+    numbers = zip(first[1::2], second[1::2], strict=False)
+    return first[::2] == second[::2] and all(_same_number(a, b, tolerance) for a, b in numbers)
+
+
+def _same_number(expected: str, got: str, tolerance: float) -> bool:
+    """Whole numbers must be spelled alike: 007 is not 7. One must be met exactly by a float, or it would hide a slip."""
+    is_whole = [each.lstrip("-").isdecimal() for each in (expected, got)]
+    if all(is_whole):
+        return expected == got or {expected, got} == {"0", "-0"}
+    a, b = float(expected), float(got)
+    is_rounded = len(expected) >= 5 and not is_whole[1]  # C++ prints six digits, and so 12345.678 as 12345.7.
+    return math.isclose(a, b, rel_tol=tolerance if is_rounded or not is_whole[0] else 0, abs_tol=tolerance)
