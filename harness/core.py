@@ -49,6 +49,13 @@ class Example(NamedTuple):
     reference: str
 
 
+class Declaration(NamedTuple):
+    """The start of the translation that a benchmark asks for. A reply may continue it, or be the whole."""
+
+    name: str
+    text: str
+
+
 class Prediction(NamedTuple):
     candidates: Candidates
     details: Mapping[str, Any] = {}
@@ -66,6 +73,11 @@ class Task:
     has_train_split: bool = True
     other_metrics: tuple[str, ...] = ()
     """Those that can be asked for, beside the default ones."""
+    template: str | None = None
+    """How its benchmark asks a model for a translation."""
+    whole_programs: bool = False
+    origin: str | None = None
+    """For a user's own task, what finds it again."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +100,7 @@ class Tests(Protocol):
 
     def prepare(self, pool: "WorkerPool") -> None:
         """Runs whatever holds the answers, before the methods below are used. This pool never runs a candidate."""
+        return
 
     def run(self, code: str, pool: "WorkerPool") -> "Verdict": ...
 
@@ -95,8 +108,9 @@ class Tests(Protocol):
         """Returns the verdict that counts. A benchmark may have a rule that spares running the code."""
         return self.run(code, pool)
 
-    def constant_answer(self) -> str | None:
-        """Returns a candidate that always gives the first input's answer, if one can be written."""
+    def is_passed_by_a_constant(self, pool: "WorkerPool") -> bool:
+        """Whether a candidate that always gives the first input's answer is known to pass."""
+        return False
 
 
 @dataclass(frozen=True)
@@ -121,6 +135,8 @@ class Split:
     """The ids that have tests in each target language, where the benchmark's tasks share their examples."""
     source_functions: Mapping[str, "SourceFunction"] = field(default_factory=dict, repr=False)
     """By id, for the examples whose source can be run and compared with a translation."""
+    declarations: Mapping[str, Declaration] = field(default_factory=dict, repr=False)
+    """By id."""
     whole: "Split | None" = field(default=None, repr=False)
     """The split that this one is a part of."""
     digest: str | None = None
@@ -155,6 +171,12 @@ class Split:
 
 
 class Benchmark(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def description(self) -> str: ...
+
     def tasks(self) -> Sequence[Task]: ...
 
     def load(self, task: Task, split: str, files: "DataFiles") -> Split: ...
@@ -178,6 +200,9 @@ class Corpus(Protocol):
 
     def solved(self, task: Task, name: str) -> Split:
         """The task's own train or valid split, to show a model or to search."""
+
+    def declarations(self, task: Task) -> Mapping[str, str]:
+        """The start of each translation that the task asks for, by its source."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from harness.api.folders import Location, as_path, cache_folder, data_source
 from harness.cache.stages import StageCache
 from harness.core import DEFAULT_SEED, Example, HarnessError, Split, Task
-from harness.languages import LANGUAGES, SUFFIXES, TRANSLATABLE, language_title, trees
+from harness.languages import LANGUAGES, SUFFIXES, TOKENIZED, TRANSLATABLE, language_title, trees
 from harness.languages.entry import function_names
 from harness.languages.forms import as_plain
 from harness.languages.functions import functions_of
@@ -92,11 +92,13 @@ def _problem(text: str, details: Mapping[str, Any], target: str | None) -> str |
 
 def _task(entry: Entry, language: str, target: str | None) -> Task:
     summarizing = Task(f"{language}-summ", language, "", ())
-    translations = {task.target: task for task in TASKS.values() if task.language == language and task.target}
+    translations = {
+        task.target: task for task in TASKS.values() if task.language == language and task.target and not task.template
+    }
     if (direction := entry.scope.direction) and direction[0] == language:
         translations.setdefault(direction[1], Task("-to-".join(direction), language, "", (), direction[1]))
     if target and not translations:
-        titles = ", ".join(each.title for each in TRANSLATABLE.values())
+        titles = ", ".join(each.title for each in TOKENIZED.values())
         raise HarnessError(f"Only {titles} can be translated, and this is {language_title(language)}.")
     if target:
         return translations[one_of(target.lower().replace("++", "pp"), translations, "target language")]

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from harness.api.choices import chosen_metrics
-from harness.core import Example, ExecutionOptions, HarnessError, Split, Task
+from harness.core import Benchmark, Example, ExecutionOptions, HarnessError, Split, Task
 from harness.runs.records import Run, candidates_in
 from harness.runs.scoring import Evaluation
-from harness_tasks.benchmarks.files import own_metrics
+from harness_tasks.benchmarks.files import match_metrics
 from harness_tasks.catalog import TASKS, find_task
 from harness_tasks.data_files import DataFiles
 from harness_tasks.sources import Source
@@ -17,15 +18,24 @@ from harness_tasks.sources import Source
 def rescore(run: Run, metrics: Iterable[str] | None, execution: ExecutionOptions, source: Source) -> Run:
     """Scores a stored run again: by default with the metrics that it waits for, or else with all of its task's."""
     rows = run.rows()
-    task = TASKS.get(run.task) or Task(run.task, run.language, "", own_metrics(run.target), run.target)
+    task, benchmark = _task_of(run)
     measures, external = chosen_metrics(task, metrics or run.pending)
     examples = [Example(row["id"], row["source"], row["reference"]) for row in rows]
     others = {row["id"]: tuple(row["other_references"]) for row in rows if "other_references" in row}
     split = Split(run.language, run.split, examples, str(run.path), run.official, other_references=others)
-    if any(metric.executes for metric in measures) and (examples[0].source or metrics):
-        split = _with_tests(split, find_task(run.task)[1].load(task, run.split, DataFiles(source, execution.cache_dir)))
+    if benchmark and (any(metric.executes for metric in measures) or task.template) and (examples[0].source or metrics):
+        split = _with_tests(split, benchmark.load(task, run.split, DataFiles(source, execution.cache_dir)))
     evaluation = Evaluation(task, split, measures, execution, external, run.has_samples)
     return evaluation.score(run, [candidates_in(row) for row in rows], rows)
+
+
+def _task_of(run: Run) -> tuple[Task, Benchmark | None]:
+    """An own task whose file is gone can still be scored against the run's references, unless it waits for tests."""
+    if run.task in TASKS:
+        return find_task(run.task)
+    if run.target and run.task_origin and (run.pending or Path(run.task_origin).exists()):
+        return find_task(run.task_origin)
+    return Task(run.task, run.language, "", match_metrics(run.target), run.target), None
 
 
 def _with_tests(stored: Split, whole: Split) -> Split:

@@ -11,6 +11,7 @@ from harness.api.choices import chosen_metrics, chosen_task, execution_options, 
 from harness.api.folders import Location, as_path, cache_folder, data_source
 from harness.core import DEFAULT_SPLIT, HarnessError, Split
 from harness.predictions import Outputs, entry, read_outputs, read_references
+from harness.predictions.alignment import with_the_splits_ids
 from harness.predictions.values import text_of, tidied
 from harness.runs import runner
 from harness.runs.records import Run
@@ -74,8 +75,8 @@ def score(
     split, selection = split or DEFAULT_SPLIT, Selection.of(limit, sample, as_path(ids) if ids else None)
     chosen, benchmark = chosen_task(task, split)
     measures, external = chosen_metrics(chosen, metrics)
-    if sampled and not any(metric.name == "ca" for metric in measures):
-        raise HarnessError("--sampled adds pass@k to the metric ca, which is not among those to be scored.")
+    if sampled and not any(metric.executes for metric in measures):
+        raise HarnessError("--sampled adds pass@k to the metric ca or equivalence, and neither is to be scored.")
     outputs = tidied(_outputs(predictions, filter, columns, split))
     if references is None:
         whole = benchmark.load(chosen, split, DataFiles(data_source(data_dir), cache))
@@ -90,6 +91,7 @@ def score(
                 )
         return None
 
+    outputs, has_samples = with_the_splits_ids(outputs, [example.id for example in whole.examples], sampled)
     outputs, examples = selection.fit(outputs, whole, subset, other_split)
     aligned, notes = OutputsCheck(outputs, chosen, examples, other_split, references is not None).fit(
         limit, allow_missing
@@ -97,7 +99,7 @@ def score(
     for note in notes:
         log(f"{outputs.origin}: {note}", "yellow")
     examples = selection.first(examples)
-    evaluation = Evaluation(chosen, examples, measures, execution, external, sampled)
+    evaluation = Evaluation(chosen, examples, measures, execution, external, has_samples)
     noted = replace(evaluation, split=replace(examples, notes=(*examples.notes, *notes)))
     name = name or Path(Path(outputs.origin).resolve().name.removesuffix(".gz")).stem
     result = runner.score_outputs(name, seed, aligned, noted, as_path(runs_dir))

@@ -18,6 +18,7 @@ from harness.support.text import as_list, one_of
 from harness.sweeps.grid import Grid
 from harness.sweeps.jobs import Failures, Job
 from harness_baselines.sweeps import SWEEPS
+from harness_tasks.catalog import tasks_named
 from harness_tasks.selection import Selection
 from harness_tasks.sources import Source
 
@@ -65,6 +66,7 @@ def sweep(
         raise HarnessError("A sweep starts its own processes, one for each GPU. Run it without torchrun.")
     choices = {key: each if isinstance(each, list | range) else [each] for key, each in (settings or {}).items()}
     systems, tasks = ([*map(str, as_list(names))] for names in (systems, tasks))
+    tasks = [task for name in tasks for task in tasks_named(str(name))]
     grid = Grid("", systems or named.systems, tasks or named.tasks, {**named.settings, **choices})
     common: dict[str, Any] = {"split": split or named.split, "preset": preset, "selection": Selection.of(limit)}
     common |= {"metrics": metric_names(metrics), "reuse": reuse, "workers": workers, "sandbox": sandbox}

@@ -4,14 +4,19 @@ from typing import Annotated
 from typer import Argument
 
 
-def listing(system: Annotated[str | None, Argument(help="Show this system's settings instead.")] = None) -> None:
+def listing(
+    system: Annotated[str | None, Argument(help="Show this system's settings, or this benchmark's tasks.")] = None,
+) -> None:
     """List the tasks, systems, metrics, presets and sweeps, or one system's settings."""
     from harness.api.listing import listing as descriptions_by_kind
-    from harness_baselines.catalog import find_system
+    from harness_baselines.catalog import SYSTEMS, find_system
+    from harness_tasks.catalog import TASKS, tasks_named
 
     if system is None:
         for kind, descriptions in descriptions_by_kind().items():
             _print(kind.title(), descriptions.items())
+    elif (tasks := tasks_named(system)) != [system] and system not in SYSTEMS:
+        _print("Task", ((name, TASKS[name].description) for name in tasks))
     else:
         _print("Setting", find_system(system)[1].describe_settings())
 

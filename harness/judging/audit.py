@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from statistics import fmean
 
 from harness.core import ExecutionOptions, HarnessError, Split, Task
@@ -48,12 +49,17 @@ class Audit:
 def audit(task: Task, split: Split, options: ExecutionOptions, mutants_each: int) -> Audit:
     if not (task.target and (split.tests or split.source_functions)):
         raise HarnessError(f"{task.name} has no test scripts to audit. Give a translation task from `harness list`.")
-    runner, comparison = TestRunner(task.target, split.tests, options), SourceComparison(task, split.source_functions, options)
+    runner, comparison = (
+        TestRunner(task.target, split.tests, options),
+        SourceComparison(task, split.source_functions, options),
+    )
     references = {example.id: example.reference for example in split.examples if example.reference}
     tested = [example.id for example in split.tested()]
 
     def verdicts(candidates: Sequence[tuple[str, str]]) -> list[Verdict]:
-        return runner.pool.map(lambda each: split.tests[each[0]].run(each[1], runner.pool), candidates, "Running the tests")
+        return runner.pool.map(
+            lambda each: split.tests[each[0]].run(each[1], runner.pool), candidates, "Running the tests"
+        )
 
     suites = comparison.suites(example.id for example in split.examples if example.id in split.source_functions)
     covered = {id: suite for id, suite in suites.items() if not suite.uncovered}
@@ -61,11 +67,15 @@ def audit(task: Task, split: Split, options: ExecutionOptions, mutants_each: int
     runner.prepare(tested)
     own = [(id, references[id]) for id in tested if id in references]
     failures = {id: each for (id, _), each in zip(own, verdicts(own), strict=True) if each.outcome != "success"}
-    constants = [(id, code) for id in tested if (code := split.tests[id].constant_answer())]
+    constants = runner.pool.map(
+        lambda id: split.tests[id].is_passed_by_a_constant(runner.pool), tested, "Trying constants"
+    )
     sound = [id for id, finding in findings.items() if finding.passed and id in split.tests and id not in failures]
     slips = [(id, mutant) for id in sound for mutant in mutants(task.target, references[id], mutants_each)]
     changed = [(id, mutant.code) for id, mutant in slips]
-    survived = [(a.outcome == "success", b.passed) for a, b in zip(verdicts(changed), comparison.check(changed), strict=True)]
+    survived = [
+        (a.outcome == "success", b.passed) for a, b in zip(verdicts(changed), comparison.check(changed), strict=True)
+    ]
     uncaught = [slip for slip, both in zip(slips, survived, strict=True) if all(both)]
     shares = [suite.coverage for suite in covered.values() if suite.coverage is not None]
     return Audit(
@@ -80,7 +90,7 @@ def audit(task: Task, split: Split, options: ExecutionOptions, mutants_each: int
         failing_own_reference=[id for id, each in failures.items() if each.category == BROKEN_TEST],
         failing_released_reference=list(failures),
         reasons={id: each.diagnostic for id, each in failures.items()},
-        passed_by_a_constant=[id for (id, _), each in zip(constants, verdicts(constants), strict=True) if each.outcome == "success"],
+        passed_by_a_constant=list(compress(tested, constants)),
         disagreeing_references={id: finding for id, finding in findings.items() if not finding.passed},
         mutants=len(slips),
         caught_by_ca=sum(not ca for ca, _ in survived),

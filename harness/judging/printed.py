@@ -10,7 +10,9 @@ def same_output(expected: str, got: str, tolerance: float, by_line: bool = False
     """Compares word by word. A number with a fraction or an exponent may differ by `tolerance`, relative or absolute."""
     if by_line:
         first, second = expected.rstrip().split("\n"), got.rstrip().split("\n")
-        return len(first) == len(second) and all(same_output(a, b, tolerance) for a, b in zip(first, second, strict=True))
+        return len(first) == len(second) and all(
+            same_output(a, b, tolerance) for a, b in zip(first, second, strict=True)
+        )
     first, second = expected.split(), got.split()
     return len(first) == len(second) and all(_same_word(a, b, tolerance) for a, b in zip(first, second, strict=True))
 

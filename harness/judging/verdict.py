@@ -48,6 +48,14 @@ def failure(passed: int, total: int, arguments: Sequence[Any], expected: Any, go
     return Verdict("failure", "WrongOutput", diagnostic=diagnostic, share=passed / total)
 
 
+def thrown(language: str, fault: str, arguments: Sequence[Any]) -> Verdict:
+    """Returns the verdict on a candidate whose call on these arguments ended in a fault."""
+    from harness.languages.errors import classify
+
+    category, subtype = classify(LANGUAGES[language].error_rules, "runtime", fault)
+    return Verdict("error", category, "runtime", subtype, f"input     {', '.join(map(shown, arguments))}\n{fault}")
+
+
 def broken_test(own: Verdict) -> Verdict:
     """Returns any candidate's verdict on a test whose own reference gets this one."""
     diagnostic = f"The benchmark's fault: its test fails with its own reference.\n{own.diagnostic}"

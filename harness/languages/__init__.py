@@ -10,6 +10,8 @@ LANGUAGES: dict[str, Language] = {
     for path in sorted(Path(__file__).parent.glob("*/__init__.py"))
 }
 TRANSLATABLE = {name: language for name, language in LANGUAGES.items() if language.has("syntax")}
+TOKENIZED = {name: language for name, language in LANGUAGES.items() if language.has_token_line}
+EXECUTABLE = {name: language for name, language in LANGUAGES.items() if language.has("toolchain")}
 SUFFIXES = {suffix: name for name, language in LANGUAGES.items() for suffix in language.suffixes}
 
 

@@ -75,3 +75,20 @@ def first_call(lexed: Iterable[str]) -> str:
             break
         before = token
     return before if before.isidentifier() else ENTRY_NAME
+
+
+def spaced(raw: Iterable[str]) -> str:
+    """Returns tokens on one line, with each string cut into tokens as the other languages' are."""
+    return " ".join(
+        tokens.cut_literal(token, _PROTECTED) if re.search(r"""["'`\s]""", token) else token for token in raw
+    )
+
+
+def up_to_the_closing_brace(head: str, body: str) -> str:
+    """Returns the body as far as it closes the head's last brace, and then closes the others, such as a class's."""
+    opened, depth = raw_tokens(head).count("{") - raw_tokens(head).count("}"), min(head.count("{"), 1)
+    for match in _TOKEN.finditer(body):
+        depth += (match[0] == "{") - (match[0] == "}")
+        if match[0] == "}" and depth <= 0:
+            return body[: match.end()] + "\n}" * (opened - 1)
+    return body

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 Phase = Literal["compilation", "runtime", "benchmark"]
 
 _MESSAGE = re.compile(
-    r'(?:(?<=error: )|(?=undefined reference)|(?<=^Exception in thread "main" )'
+    r'(?:(?<=error: )|(?<=error\[E\d{4}\]: )|(?<=^panic: )|(?=undefined reference)|(?<=^Exception in thread "main" )'
     r"|^(?=[\w.]*(?:Error|Exception|Exit|Iteration)(?::|$)|terminate called|Killed by|Ended before)).+",
     re.MULTILINE,
 )
@@ -31,13 +31,13 @@ class Rule(NamedTuple):
 
 def messages(diagnostic: str, phase: Phase) -> list[str]:
     """Returns a diagnostic's messages. At run time only the last counts: earlier ones were handled or printed."""
-    found = [message[:300] for message in _MESSAGE.findall(diagnostic)]
+    found = [message[:300] for message in _MESSAGE.findall(diagnostic) if not message.startswith("aborting due to")]
     return found[-1:] if phase == "runtime" else found
 
 
 def classify(rules: Sequence[Rule], phase: Phase, diagnostic: str) -> tuple[str, str]:
     """The first rule that any of the diagnostic's messages matches, and that message's sub-type."""
-    found = messages(diagnostic, phase)
+    found = messages(diagnostic, phase) or diagnostic[-300:].splitlines()[-1:]
     for rule in rules:
         for message in found:
             if rule.phase == phase and re.search(rule.pattern, message):

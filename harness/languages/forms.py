@@ -2,29 +2,29 @@
 
 import re
 
-from harness.languages import TRANSLATABLE, tokens
+from harness.languages import TOKENIZED, TRANSLATABLE, tokens
 
 _DIRECTIVE = re.compile(r"^[ \t]*+(#(?:.*\\\n)*.*)", re.MULTILINE)
 
 
 def as_tokenized(language: str, code: str) -> str:
     """Returns the line of tokens, if the language has that form. A directive keeps a line of its own."""
-    if language not in TRANSLATABLE:
+    if language not in TOKENIZED:
         return code.strip()
-    has_directives = TRANSLATABLE[language].has_directives and not tokens.is_tokenized(code)
+    has_directives = TOKENIZED[language].has_directives and not tokens.is_tokenized(code)
     parts = _DIRECTIVE.split(code) if has_directives else [code]
     lines = (part.strip() if place % 2 else " ".join(as_tokens(language, part)) for place, part in enumerate(parts))
     return "\n".join(filter(None, lines))
 
 
 def as_plain(language: str, code: str) -> str:
-    if language not in TRANSLATABLE:
+    if language not in TOKENIZED:
         return code
-    own = TRANSLATABLE[language]
+    own = TOKENIZED[language]
     parts = _DIRECTIVE.split(code) if own.has_directives and "\n" in code.strip() else [code]
     if not all(tokens.is_tokenized(part) for part in parts[::2] if part.strip()) or not "".join(parts[::2]).strip():
         return code
-    lines = (part if place % 2 else own.syntax.detokenize(part.strip()) for place, part in enumerate(parts))
+    lines = (part if place % 2 else own.token_line.detokenize(part.strip()) for place, part in enumerate(parts))
     return "\n".join(filter(None, lines))
 
 
@@ -32,8 +32,8 @@ def as_tokens(language: str, code: str) -> list[str]:
     """Returns the same tokens for a function, however it is spaced and whether or not it is tokenized."""
     if language not in TRANSLATABLE:
         return re.findall(r"\w+|\S", code)
-    syntax = TRANSLATABLE[language].syntax
-    if not tokens.is_tokenized(code):
-        return syntax.tokenize(as_plain(language, code)).split()
+    own = TRANSLATABLE[language]
+    if not own.has_token_line or not tokens.is_tokenized(code):
+        return own.syntax.tokenize(as_plain(language, code)).split()
     line = tokens.respace(code).split()
-    return line if "NEW_LINE" in line else syntax.regroup(line)  # An indented language's tokens stay as they are.
+    return line if "NEW_LINE" in line else own.token_line.regroup(line)  # An indented language's stay as they are.

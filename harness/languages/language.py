@@ -22,17 +22,31 @@ class Syntax(Protocol):
     """Matches a line that begins code rather than prose."""
 
     def tokenize(self, code: str) -> str:
-        """Returns the code in TransCoder's one-line format."""
+        """Returns the code's tokens, separated by spaces."""
+
+    def without_closing_prose(self, text: str) -> str: ...
+
+    def callees(self, code: str) -> list["Callee"]:
+        """Returns the functions of a candidate that a test could call."""
+
+
+class TokenLine(Protocol):
+    """What `syntax.py` also has if the language's tokens are TransCoder's one-line format."""
 
     def regroup(self, tokens: list[str]) -> list[str]:
         """Splits tokens as TransCoder's functions do, where the language leaves a choice."""
 
     def detokenize(self, line: str) -> str: ...
 
-    def without_closing_prose(self, text: str) -> str: ...
 
-    def callees(self, code: str) -> list["Callee"]:
-        """Returns the functions of a candidate that a test could call."""
+class Programs(Protocol):
+    """A language's `programs.py`, which makes a toolchain's program of code that is more than a function."""
+
+    def whole(self, code: str) -> str:
+        """Returns a program that reads its standard input and prints. It fails by its exit status."""
+
+    def with_test(self, code: str, test: str, ending: str) -> str:
+        """Returns a program that runs test code on the code, and prints `ending` if that passes."""
 
 
 class Driver(Protocol):
@@ -81,6 +95,8 @@ class Language:
     """A pattern that is common in this language's functions, and rare in the others'."""
     ignored_modifier: str | None = None
     """A first token that BLEU and exact match leave out, as the papers' scripts do."""
+    has_token_line: bool = False
+    """Whether its code is stored in TransCoder's one-line format."""
     typed: bool = True
     """Whether parameters declare their types."""
     indented: bool = False
@@ -98,12 +114,20 @@ class Language:
         return self._module("syntax")
 
     @cached_property
+    def token_line(self) -> TokenLine:
+        return self._module("syntax")
+
+    @cached_property
     def toolchain(self) -> type["Toolchain"]:
         return self._module("toolchain").TOOLCHAIN
 
     @cached_property
     def error_rules(self) -> Sequence["Rule"]:
         return self._module("errors").RULES
+
+    @cached_property
+    def programs(self) -> Programs:
+        return self._module("programs")
 
     @cached_property
     def driver(self) -> Driver:

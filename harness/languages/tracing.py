@@ -61,6 +61,9 @@ class Tracer:
     def is_condition(self, node: Node, parent: Node) -> bool:
         return parent.child_by_field_name("condition") == node
 
+    def comparison(self, number: int, left: str, operator: str, right: str) -> str:
+        return self.COMPARISON.format(number=number, left=left, operator=operator, right=right)
+
     def _rewritten(self, node: Node, parent: Node | None = None, is_condition: bool = False) -> str:
         if node.type in self.UNTOUCHED or node.type.endswith(("string_literal", "string", "comment")):
             return trees.text(node)
@@ -74,7 +77,7 @@ class Tracer:
             parts[place] = self._stepped(parts[place])
         is_comparison = operator in _COMPARISONS and node.type.startswith(("binary", "comparison"))
         if self.probes and is_comparison and varies(node):
-            text = self.COMPARISON.format(number=self._comparisons, left=parts[0], operator=operator, right=parts[2])
+            text = self.comparison(self._comparisons, parts[0], operator, parts[2])
             self._comparisons += 1
         else:
             text = self.checked(node, parts) or joined(node, parts)

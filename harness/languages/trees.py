@@ -1,7 +1,7 @@
 """Parsing with tree-sitter, and reading and editing its syntax trees."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from importlib import import_module
 from itertools import islice
@@ -13,6 +13,7 @@ from harness.languages import LANGUAGES
 _MOST_WORDS = 5000
 _PATIENCE_MICROSECONDS = 10_000_000
 _HASTE_MICROSECONDS = 500_000
+_LITERALS = ("string", "string_literal", "char_literal", "regex", "lifetime")
 
 Edit = tuple[int, int, str]
 
@@ -66,6 +67,13 @@ def descendants(node: Node, *types: str) -> Iterator[Node]:
         stack += reversed(node.named_children)
 
 
+def ancestors(node: Node) -> Iterator[Node]:
+    """Yields the nodes around it, innermost first."""
+    while node.parent:
+        node = node.parent
+        yield node
+
+
 def elements(node: Node | None) -> list[Node]:
     """Returns the items of a parameter list, an argument list or a body."""
     return [child for child in node.named_children if "comment" not in child.type] if node else []
@@ -75,7 +83,26 @@ def without_comments(node: Node) -> str:
     """Returns a node's text, without any comment or any string that stands alone, as a docstring does."""
     found = descendants(node, "comment", "line_comment", "block_comment", "expression_statement")
     idle = [each for each in found if "comment" in each.type or each.children[0].type == "string"]
-    return edited(text(node), [(each.start_byte - node.start_byte, each.end_byte - node.start_byte, "") for each in idle])
+    return edited(
+        text(node), [(each.start_byte - node.start_byte, each.end_byte - node.start_byte, "") for each in idle]
+    )
+
+
+def leaves(language: str, code: str, statements: Collection[str] = ()) -> list[str]:
+    """Returns the tokens without comments, and with each literal whole. Each of `statements` ends in a semicolon."""
+    found, stack = [], list[Node | None]([parse(language, code).root_node])
+    while stack:
+        if not (node := stack.pop()):
+            found += [] if found[-1:] == [";"] else [";"]
+            continue
+        if "comment" in node.type:
+            continue
+        stack += [None] if node.type in statements else []
+        if not node.children or node.type.endswith(_LITERALS):
+            found.append(text(node))
+        else:
+            stack += reversed(node.children)
+    return list(filter(None, found))
 
 
 def edited(code: str, edits: Iterable[Edit]) -> str:

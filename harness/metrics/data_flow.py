@@ -14,6 +14,7 @@ from tree_sitter import Node
 from harness.languages import LANGUAGES
 
 LOOPS = frozenset(["for_statement", "enhanced_for_statement", "for_each_statement", "while_statement"])
+LOOPS |= {"for_expression", "while_expression"}
 _LITERALS = frozenset(["string_literal", "string", "character_literal"])
 # The package has rules for these nodes, which look at their children.
 # With tuple assignment, they pair off the grandchildren too.
@@ -36,7 +37,8 @@ DFG.set, dataflow_match.set = dict.fromkeys, _OrderedSet
 
 def edges(language: str, line: str, root: Node) -> list[Hashable]:
     """Returns the edges of one line of code, with the variables numbered."""
-    tree = SimpleNamespace(root_node=_Outline(root, line, LANGUAGES[language].has_tuple_assignment))
+    own = LANGUAGES[language]  # The outline knows the package's rules for TransCoder's languages only.
+    tree = SimpleNamespace(root_node=_Outline(root, line, own.has_tuple_assignment) if own.has_token_line else root)
     parser = SimpleNamespace(parse=lambda _: tree)
     found = dataflow_match.get_data_flow(line, [parser, dataflow_match.dfg_function[language]])
     return [(name, relation, *parents) for name, relation, parents in dataflow_match.normalize_dataflow(found)]

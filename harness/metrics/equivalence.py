@@ -24,7 +24,11 @@ class Equivalence(Metric):
         return Scope(covered, split.official, [split.stored(example).source for example in covered])
 
     def details(self, submission: Submission) -> Mapping[str, Mapping[str, Any]]:
-        left_out = {id: {"uncovered": suite.uncovered} for id, suite in submission.suites(self.strict).items() if suite.uncovered}
+        left_out = {
+            id: {"uncovered": suite.uncovered}
+            for id, suite in submission.suites(self.strict).items()
+            if suite.uncovered
+        }
         found = {id: {self.name: vars(best)} for id, (best, *_) in submission.findings(self.strict).items()}
         return left_out | found
 

@@ -41,9 +41,11 @@ class Submission:
 
     @cached_property
     def code(self) -> list[Candidates]:
-        from harness.predictions.replies.code import code_in
+        from harness.predictions.replies.answers import answer_in
 
-        return [[code_in(reply, self.target) for reply in candidates] for candidates in self.predictions]
+        declarations = (self.split.declarations.get(example.id) for example in self.split.examples)
+        pairs = zip(self.predictions, declarations, strict=True)
+        return [[answer_in(reply, self.task, declaration) for reply in own] for own, declaration in pairs]
 
     @cached_property
     def token_pairs(self) -> list[tuple[list[str], list[str]]]:

@@ -18,6 +18,25 @@ def with_ids(entries: Sequence[Entry], ids: Sequence[str]) -> Sequence[Entry]:
     return [each._replace(id=name) for each, name in zip(entries, names, strict=True)]
 
 
+def with_the_splits_ids(outputs: Outputs, ids: Sequence[str], sampled: bool) -> tuple[Outputs, bool]:
+    """Returns the outputs with ids such as Java/7 as the split has them, and whether they are samples.
+
+    Each sample of an example may have a row of its own, as in HumanEval's files.
+    """
+    own, by_number = set(ids), {id.rpartition("/")[2]: id for id in ids}
+    names = [each.id or "" for each in outputs.entries]
+    is_numbered = bool(names) and all(re.fullmatch(r"\w+/\d+", name) for name in names)
+    if outputs.in_order or not (sampled or is_numbered or "/" in "".join(ids[:1])):
+        return outputs, sampled
+    found: dict[str, Entry] = {}
+    for name, each in zip(names, outputs.entries, strict=True):
+        id = name if name in own else by_number.get(name.rpartition("/")[2], name)
+        if id in found and not (sampled or is_numbered):
+            return outputs, sampled
+        found[id] = each._replace(id=id, candidates=[*(found[id].candidates if id in found else []), *each.candidates])
+    return outputs._replace(entries=list(found.values())), sampled or len(found) < len(names)
+
+
 def is_for(outputs: Outputs, ids: Sequence[str], limit: int | None) -> bool:
     """Whether there are entries for exactly these ids, or for the first `limit` of them by name."""
     if {each.id for each in outputs.entries} in (set(ids), set(ids[:limit])):

@@ -70,6 +70,8 @@ class Run(BaseModel):
     bases: dict[str, ComparisonKey] = {}
     parts: dict[str, dict[str, float]] = {}
     outcomes: dict[str, int] | None = None
+    task_origin: str | None = None
+    """For a user's own task, its file, folder or plug-in."""
     uncovered: dict[str, int] = {}
     """How many functions `equivalence` leaves out, by reason."""
     tokens: dict[str, int] = {}
@@ -209,5 +211,5 @@ def load_runs(runs_dir: Path) -> list[Run]:
 
 def languages_in(task: str) -> tuple[str, str | None]:
     """Returns the language and the target that a built-in task's name gives."""
-    language, _, target = task.removesuffix("-summ").partition("-to-")
+    language, _, target = task.rpartition(":")[2].removesuffix("-summ").partition("-to-")
     return language, target or None

@@ -54,6 +54,9 @@ class RecordedCorpus:
     def solved(self, task: Task, name: str) -> Split:
         return self._noted(self._corpus.solved(task, name))
 
+    def declarations(self, task: Task) -> Mapping[str, str]:
+        return self._corpus.declarations(task)
+
     def _noted(self, split: Split) -> Split:
         self.used[split.language, split.name] = split
         return split
@@ -182,8 +185,9 @@ def _new_run(system: str, task: Task, split: Split, runs_dir: Path, identity: Se
     key = fingerprint([system, references(split.examples, split), *identity])[:10]
     label = re.sub(r"[^A-Za-z0-9_-]+", "-", shown_system(system))[:60]
     run = Run(
-        path=runs_dir / f"{task.name}.{split.name}.{label}.{key}",
+        path=runs_dir / f"{task.name.replace(':', '.')}.{split.name}.{label}.{key}",
         task=task.name,
+        task_origin=task.origin,
         language=task.language,
         target=task.target,
         split=split.name,

@@ -16,6 +16,8 @@ _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR, _REMOVE_FILE, _MAKE_FILE, _TRUNCATE = (
     1 << bit for bit in (0, 1, 2, 3, 5, 8, 14)
 )
+_FOLDERS = 1 << 4 | 1 << 7 | 1 << 13
+"""Removing, making and moving between folders."""
 _PR_SET_PDEATHSIG, _PR_SET_SECCOMP, _PR_SET_NO_NEW_PRIVS = 1, 22, 38
 _ADDR_NO_RANDOMIZE = 0x40000
 
@@ -52,7 +54,7 @@ def _restrict_files(readable: Iterable[Path], scratch: Path) -> None:
     ruleset = _checked(_libc.syscall(_CREATE_RULESET, struct.pack("Q", handled), *_longs(8, 0)))
     writing = _READ_FILE | _WRITE_FILE | _TRUNCATE
     rights = dict.fromkeys(readable, _EXECUTE | _READ_FILE | _READ_DIR)
-    rights |= {scratch: writing | _READ_DIR | _MAKE_FILE | _REMOVE_FILE, Path(os.devnull): writing}
+    rights |= {scratch: writing | _READ_DIR | _MAKE_FILE | _REMOVE_FILE | _FOLDERS, Path(os.devnull): writing}
     for path, allowed in rights.items():
         try:
             descriptor = os.open(path, os.O_PATH)

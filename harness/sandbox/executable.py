@@ -1,6 +1,7 @@
 """Running a compiler, and the executable that it leaves."""
 
 import os
+import shutil
 import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
@@ -10,10 +11,20 @@ from typing import NamedTuple
 
 from harness.sandbox.process import Policy, Process, ProcessResult
 from harness.sandbox.syscalls import NEW_PROCESSES
-from harness.sandbox.toolchain import BuildFailed
+from harness.sandbox.toolchain import BuildFailed, output_of
 
 OUTPUT = "main"
 """What a compiler is told to call the executable."""
+
+
+def installation(gcc: Path) -> tuple[list[Path], str]:
+    """Returns the folders that GCC reads, and a PATH on which it finds its assembler and linker."""
+    names = (output_of(gcc, f"-print-prog-name={name}").strip() for name in ("as", "ld"))
+    tools = [Path(tool) for tool in map(shutil.which, names) if tool]
+    prefixes = {Path("/usr"), *(tool.resolve().parents[1] for tool in (gcc, *tools))}
+    parts = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
+    readable = [path for prefix in prefixes for part in parts for path in prefix.glob(part)]
+    return readable, ":".join(str(tool.parent) for tool in tools)
 
 
 def compiler_policy(base: Policy, readable: Sequence[Path], environment: Mapping[str, str], shared: Path) -> Policy:

@@ -56,7 +56,9 @@ def common_rules(*allowed: int | None) -> bytes:
         "prlimit64": _argument(2, [0], _argument(2, [0], _ALLOW, high=True)),
         # No F_SETOWN, which would send signals to another process.
         "fcntl": _argument(1, [*range(fcntl.F_SETFL + 1), fcntl.F_DUPFD_CLOEXEC], _ALLOW),
-        "ioctl": _argument(1, [termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONREAD], _ALLOW),
+        "ioctl": _argument(
+            1, [termios.TCGETS, termios.FIOCLEX, termios.FIONCLEX, termios.FIONREAD, termios.FIONBIO], _ALLOW
+        ),
         "prctl": _argument(0, [_PR_SET_NAME], _ALLOW),
     }
     own = b"".join(_call(call, _ALLOW) for call in allowed)  # The first rule that fits decides.

@@ -40,5 +40,11 @@ RESTRICTED: SystemCalls = {
 
 # A toolchain may ask for these, or for others of its own.
 NEW_PROCESSES: SystemCalls = {"clone": (56, 220), "fork": (57, None), "vfork": (58, None)}
+FOLDERS: SystemCalls = {"mkdir": (83, None), "mkdirat": (258, 34), "rmdir": (84, None)}
+EVENT_LOOP: SystemCalls = {
+    "epoll_create1": (291, 20), "epoll_ctl": (233, 21), "epoll_wait": (232, None), "epoll_pwait": (281, 22),
+    "eventfd2": (290, 19),
+}  # fmt: skip
+"""They wait on the process's own files."""
 SOCKET_PAIR: SystemCalls = {"socketpair": (53, 199)}
 """With no bind, connect or send calls, a pair reaches only itself."""

@@ -76,17 +76,17 @@ def find(program: str, remedy: str) -> str:
     raise ToolchainError(f"There is no {program} on PATH. {remedy}")
 
 
-def output_of(*command: str | Path, folder: Path | None = None) -> str:
+def output_of(*command: str | Path, folder: Path | None = None, environment: Mapping[str, str] = {}) -> str:
     """Runs a toolchain's program on the harness's own input."""
     try:
-        environment = {**os.environ, "LC_ALL": LOCALE, "LANGUAGE": ""}
+        environment = {**os.environ, "LC_ALL": LOCALE, "LANGUAGE": "", **environment}
         result = subprocess.run(
             command, capture_output=True, errors="surrogateescape", env=environment, cwd=folder, timeout=600
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ToolchainError(f"{command[0]} does not work: {error}.") from error
     if result.returncode:
-        raise ToolchainError(f"{command[0]} does not work: {one_line(result.stderr)[:300]}.")
+        raise ToolchainError(f"{command[0]} does not work: {one_line(result.stderr or result.stdout)[:300]}.")
     return result.stdout + result.stderr
 
 

@@ -23,6 +23,10 @@ class DataFiles:
                 return path
         raise HarnessError(f"{self.source.path} has no {folder}/{name}. Without --data-dir, it is downloaded.")
 
+    def origin(self, folder: str) -> str:
+        """Says where a benchmark's files are."""
+        return str((self.source.path if isinstance(self.source, Folder) else self.cache_dir) / folder)
+
     def _download(self, folder: str, name: str, url: str, sha256: str) -> Path:
         import pooch
 

@@ -134,7 +134,12 @@ class OutputsCheck:
             yield f"predictions are {language_title(language)}, {like}, and not {language_title(str(task.target))}"
         elif code is not None and code > 0.5 and not task.target:
             yield "predictions are code, and not summaries"
-        elif code is not None and code < 0.05 and task.target in TRANSLATABLE:
+        elif (
+            code is not None
+            and code < 0.05
+            and task.target in TRANSLATABLE
+            and not (task.template or task.whole_programs)
+        ):
             yield "predictions define no functions, and may be for another task"
         elif are_unrelated(texts, self.split.examples[: len(texts)]):
             yield "predictions are unrelated to their examples, and may be for another split or in another order"

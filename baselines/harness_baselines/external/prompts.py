@@ -34,8 +34,11 @@ class Prompts:
     def __init__(self, setup: Setup[Any]) -> None:
         self.task, self.seed = setup.task, setup.seed
         self.settings: PromptSettings = setup.settings
-        self.template = self.settings.template or (TRANSLATE if self.task.target else SUMMARIZE)
+        self.template = self.settings.template or self.task.template or (TRANSLATE if self.task.target else SUMMARIZE)
         self.identity = setup.identity | {"template": self.template, "replies": 2}
+        self._declarations = (
+            setup.corpus.declarations(self.task) if "{declaration}" in self.template and self.task.template else {}
+        )
         self._solved: Sequence[Example] = ()
         if self.settings.shots:
             solved = setup.corpus.solved(
@@ -89,8 +92,9 @@ class Prompts:
             "source": source,
             "language": language_title(self.task.language),
             "target": language_title(self.task.target or "english"),
+            "declaration": self._declarations.get(source, "").rstrip("\n") if self._declarations else "{declaration}",
         }
-        return re.sub(r"\{(source|language|target)\}", lambda match: values[match[1]], template)
+        return re.sub(r"\{(source|language|target|declaration)\}", lambda match: values[match[1]], template)
 
     def _up_to_its_end(self, reply: str, continued: bool) -> str:
         """A model may go on to ask itself the next question. Code is extracted when it is scored."""
@@ -104,6 +108,6 @@ class Prompts:
         return reply
 
     def _is_answered(self, text: str) -> bool:
-        if self.task.target in TRANSLATABLE:
+        if self.task.target in TRANSLATABLE and not self.task.template:
             return bool(function_names(self.task.target, code_in(text, self.task.target)))
         return bool(text.strip()) and not text.rstrip().endswith(":")

@@ -15,14 +15,15 @@ _DEEPEST = 60
 
 
 class Rules(NamedTuple):
-    strict: bool = False
+    tolerance: float = 1e-4
+    """Of a float, relative or absolute."""
+    exact_extremes: bool = False
+    """Whether a type's largest number differs from another's, and from infinity."""
+    by_line: bool = False
+    """Whether printed words must also be on the same lines."""
     has_result: bool = True
     mixed: bool = False
     """Whether the source gives both texts and numbers, so that a typed translation may give a number as text."""
-
-    @property
-    def tolerance(self) -> float:
-        return 1e-9 if self.strict else 1e-4
 
     def same(self, expected: Any, got: Any, depth: int = 0) -> bool:
         """`got` may be any JSON value: a candidate can write its own report."""
@@ -40,7 +41,10 @@ class Rules(NamedTuple):
         if {kind, other} & {"set", "map"}:
             first, second = sorted(first, key=_order), sorted(second, key=_order)
         if "map" in (kind, other):  # JavaScript's objects make every key a text.
-            first, second = ([[_key(each[0]), *each[1:]] if isinstance(each, list) and each else each for each in side] for side in (first, second))
+            first, second = (
+                [[_key(each[0]), *each[1:]] if isinstance(each, list) and each else each for each in side]
+                for side in (first, second)
+            )
             first, second = sorted(first, key=_order), sorted(second, key=_order)
         return len(first) == len(second) and all(self.same(a, b, depth + 1) for a, b in zip(first, second, strict=True))
 
@@ -48,11 +52,18 @@ class Rules(NamedTuple):
         if expected != expected or got != got:
             return expected != expected and got != got
         are_floats = all(isinstance(each, float) and math.isfinite(each) for each in (expected, got))
-        if not self.strict and extreme(expected) and extreme(expected) == extreme(got) and not are_floats:
+        if not self.exact_extremes and extreme(expected) and extreme(expected) == extreme(got) and not are_floats:
             return True
         # An integer must be met exactly, or a large one would hide a wrong division.
-        is_close = abs(got) < 2**1000 and abs(expected) < 2**1000 and math.isclose(expected, got, rel_tol=self.tolerance, abs_tol=self.tolerance)
+        is_close = (
+            abs(got) < 2**1000
+            and abs(expected) < 2**1000
+            and math.isclose(expected, got, rel_tol=self.tolerance, abs_tol=self.tolerance)
+        )
         return isinstance(expected, float) and is_close
+
+
+PLAIN, STRICT = Rules(), Rules(1e-9, exact_extremes=True, by_line=True)
 
 
 def difference(case: Case, call: Call, rules: Rules) -> Effect | None:
@@ -61,7 +72,7 @@ def difference(case: Case, call: Call, rules: Rules) -> Effect | None:
         return None if case.thrown and call.thrown else "exception"
     if rules.has_result and not rules.same(case.result, call.result):
         return "result"
-    if case.printed != call.printed and not same_output(case.printed, call.printed, rules.tolerance, rules.strict):
+    if case.printed != call.printed and not same_output(case.printed, call.printed, rules.tolerance, rules.by_line):
         return "printed"
     expected, got = case.changed or case.arguments, call.arguments
     if expected == got:
@@ -104,4 +115,8 @@ def _order(value: Any) -> str:
         value = value["tuple"]
     if isinstance(value, list):
         return f"[{','.join(map(_order, value))}]"
-    return f"{value:.6g}" if isinstance(value, float) and not value.is_integer() else str(int(value) if isinstance(value, bool | float) else value)
+    return (
+        f"{value:.6g}"
+        if isinstance(value, float) and not value.is_integer()
+        else str(int(value) if isinstance(value, bool | float) else value)
+    )

@@ -18,7 +18,9 @@ class ArgumentMapping:
         self._lengths = dict(map(tuple, suite.lengths))
         self._places: list[tuple[int, int]] = [(n, 0) for n in range(count)]
         """For each argument: the source's that it comes from, and 0 for that itself, 1 for its length, 2 for its width."""
-        self._needs_exact_lengths = any(each.type.raw for each in self._parameters) and not any(each.raw for each in suite.types)
+        self._needs_exact_lengths = any(each.type.raw for each in self._parameters) and not any(
+            each.raw for each in suite.types
+        )
         if callee and count not in callee.arity:
             if count - len(self._lengths) in callee.arity:
                 self._places = [(n, 0) for n in range(count) if n not in self._lengths]
@@ -29,7 +31,9 @@ class ArgumentMapping:
 
     def _add_lengths(self, types: Sequence[Type]) -> None:
         measures = [(n, measure) for n, type in enumerate(types) for measure in (1, 2)[: type.depth]]
-        named = [n for n, each in enumerate(self._parameters) if each.type.kind == "int" and LENGTH_NAME.fullmatch(each.name)]
+        named = [
+            n for n, each in enumerate(self._parameters) if each.type.kind == "int" and LENGTH_NAME.fullmatch(each.name)
+        ]
         if any(each.type.raw for each in self._parameters):
             for place, measure in zip(named[: len(self._parameters) - len(types)], measures, strict=False):
                 self._places.insert(place, measure)
@@ -44,7 +48,10 @@ class ArgumentMapping:
 
     def arguments(self, case: Case) -> list[Any]:
         row = case.arguments
-        return [row[n] if not measure else len(row[n]) if measure == 1 else len((row[n] or [[]])[0]) for n, measure in self._places]
+        return [
+            row[n] if not measure else len(row[n]) if measure == 1 else len((row[n] or [[]])[0])
+            for n, measure in self._places
+        ]
 
     def as_the_sources(self, case: Case, afterwards: Any) -> Any:
         """Returns the candidate's arguments after a call, in the places of the source's."""

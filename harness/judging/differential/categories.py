@@ -34,10 +34,16 @@ def kind_of(miss: Miss, code: str) -> str | None:
         return "unicode"
     if case.thrown or "division by zero" in case.events:
         return "exception"
-    if "overflow" in case.events or any(abs(each) >= 2**31 - 2 for each in numbers) or "overflow" in (miss.fault or "").lower():
+    if (
+        "overflow" in case.events
+        or any(abs(each) >= 2**31 - 2 for each in numbers)
+        or "overflow" in (miss.fault or "").lower()
+    ):
         return "overflow"
     is_near = len(outcomes) == 2 and abs(outcomes[0]) < 2**1000 > abs(outcomes[1]) and miss.effect == "result"
-    if "rounding" in case.events or (is_near and math.isclose(*outcomes, rel_tol=1e-4, abs_tol=1e-4) and float in map(type, outcomes)):
+    if "rounding" in case.events or (
+        is_near and math.isclose(*outcomes, rel_tol=1e-4, abs_tol=1e-4) and float in map(type, outcomes)
+    ):
         return "rounding"
     if is_near and _ROUNDS.search(code) and abs(outcomes[0] - outcomes[1]) <= 1:
         return "rounding"

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from harness.core import ExecutionOptions
 from harness.judging.caching import cached
-from harness.judging.differential.agreement import Effect, Rules, difference
+from harness.judging.differential.agreement import PLAIN, STRICT, Effect, difference
 from harness.judging.differential.arguments import ArgumentMapping
 from harness.judging.differential.categories import KINDS, Miss, category_of, kind_of
 from harness.judging.differential.source import SourceFunction
@@ -76,7 +76,11 @@ class Checker:
         inputs = list(map(mapping.arguments, cases))
         attempt = _Attempt(candidate, cases, mapping, strict, self._ignored)
         finding = attempt.finding(self._calls(program, inputs))
-        if not finding.passed and not self._language.typed and (texts := [list(map(_joined, row)) for row in inputs]) != inputs:
+        if (
+            not finding.passed
+            and not self._language.typed
+            and (texts := [list(map(_joined, row)) for row in inputs]) != inputs
+        ):
             return max(finding, attempt.finding(self._calls(program, texts)), key=lambda each: each.agreed)
         return finding
 
@@ -85,7 +89,11 @@ class Checker:
         prelude = source.preludes.get(self._language.name, "")
         for name, value in source.constants.items():
             if isinstance(value, int) and name not in source.other_constants():
-                code = re.sub(rf"((?:\b{name}(?: ?: ?\w+)? *= *|#define {name} +))[2-9]\b(?= *(?:[;,\n]|$))", rf"\g<1>{value}", code)
+                code = re.sub(
+                    rf"((?:\b{name}(?: ?: ?\w+)? *= *|#define {name} +))[2-9]\b(?= *(?:[;,\n]|$))",
+                    rf"\g<1>{value}",
+                    code,
+                )
             prelude += self._language.driver.constant(name, value) if re.search(rf"\b{name}\b", code) else ""
         return code, prelude
 
@@ -111,7 +119,8 @@ class _Attempt(NamedTuple):
 
     def finding(self, calls: Sequence[Call]) -> Finding:
         suite, total = self.candidate.suite, len(self.cases)
-        rules = Rules(self.strict, suite.has_result, {isinstance(case.result, str) for case in self.cases} == {True, False})
+        mixed = {isinstance(case.result, str) for case in self.cases if not case.thrown} == {True, False}
+        rules = (STRICT if self.strict else PLAIN)._replace(has_result=suite.has_result, mixed=mixed)
         misses = []
         for case, call in zip(self.cases, calls, strict=False):
             call = call._replace(arguments=self.mapping.as_the_sources(case, call.arguments))

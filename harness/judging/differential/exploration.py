@@ -54,7 +54,9 @@ class Exploration:
             reached = {feature for each in self.finished for feature in each.features}
             rarest = [own[-1].arguments for own in by_feature(self.finished).values() if len(own) < GUIDED]
             parents = _smallest([*rarest, *self._domain.given, *(each.arguments for each in self.finished[::20])])
-            mutants = (variations.mutated(self._rng.choice(parents), self._domain, self._rng) for _ in range(2 * GUIDED))
+            mutants = (
+                variations.mutated(self._rng.choice(parents), self._domain, self._rng) for _ in range(2 * GUIDED)
+            )
             steered = self._allowed(self._steered(), GUIDED)
             self._try([*steered, *self._allowed(mutants if parents else [], GUIDED // (round + 1))])
             if all(feature in reached for each in self.finished for feature in each.features):
@@ -73,7 +75,10 @@ class Exploration:
         """Returns whether the source takes the largest numbers in few steps."""
         rows = _smallest([each.arguments for each in self.finished])
         for size in _SIZES if rows else ():
-            larger = (variations.enlarged(self._rng.choice(rows), size, self._domain, self._rng) for _ in range(3 * _EACH_SIZE))
+            larger = (
+                variations.enlarged(self._rng.choice(rows), size, self._domain, self._rng)
+                for _ in range(3 * _EACH_SIZE)
+            )
             calls = self._try(self._allowed(larger, _EACH_SIZE))
             if 3 * sum(call.undefined == "too many steps" for call in calls) > len(calls):
                 return False

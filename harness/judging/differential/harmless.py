@@ -1,7 +1,6 @@
 """Changes to a function that provably change nothing, so that no test can be blamed for missing them."""
 
 import re
-from collections.abc import Iterator
 
 from tree_sitter import Node
 
@@ -12,7 +11,9 @@ _ASSIGNMENTS = ("assignment", "assignment_expression", "variable_declarator", "i
 _BLOCKS = ("block", "compound_statement")
 _SUBSCRIPTS = ("subscript", "array_access", "subscript_expression")
 _CHOICES = ("if_statement", "ternary_expression", "conditional_expression")
-_PYTHON_SIZE = re.compile(r"\[+(?:\[?-?\w+\]\*(?:\w+|\([\w+-]+\))|[-\w]+\]?)?(?:\]?for\w+inx?range\([\w+*-]+\)\])*(?:\*(?:\w+|\([\w+*-]+\)))?")
+_PYTHON_SIZE = re.compile(
+    r"\[+(?:\[?-?\w+\]\*(?:\w+|\([\w+-]+\))|[-\w]+\]?)?(?:\]?for\w+inx?range\([\w+*-]+\)\])*(?:\*(?:\w+|\([\w+*-]+\)))?"
+)
 
 
 def is_harmless(word: Node) -> bool:
@@ -24,7 +25,9 @@ def _only_breaks_a_tie(word: Node) -> bool:
     """As in `if (a > most) most = a` and `a > b ? a : b`, where both ways give the same when the two are equal."""
     if word.type not in _ORDERINGS or not word.parent or word.parent.child_count != 3:
         return False
-    choice = next(each for each in _ancestors(word.parent) if not each.type.startswith(("parenthesized", "condition_")))
+    choice = next(
+        each for each in trees.ancestors(word.parent) if not each.type.startswith(("parenthesized", "condition_"))
+    )
     a, b = (_bare(word.parent.children[side]) for side in (0, 2))
     rest = [_bare(each).strip("{};()") for each in trees.elements(choice) if not _contains(each, word)]
     is_pure = not re.search(r"\+\+|--|\w\(", a + " " + b)
@@ -33,16 +36,18 @@ def _only_breaks_a_tie(word: Node) -> bool:
 
 def _only_enlarges_an_array(word: Node) -> bool:
     """As in `new int[n + 1]`, if the array is only ever indexed from its start."""
-    declaration = next((each for each in _ancestors(word) if each.type in (*_ASSIGNMENTS, "declaration")), None)
+    declaration = next((each for each in trees.ancestors(word) if each.type in (*_ASSIGNMENTS, "declaration")), None)
     if not trees.text(word).isdecimal() or not declaration or (word.prev_sibling and word.prev_sibling.type in "-/"):
         return False
-    around = [each for each in _ancestors(word) if _contains(declaration, each)]
+    around = [each for each in trees.ancestors(word) if _contains(declaration, each)]
     sizes = [each for each in around if each.type in ("dimensions_expr", "array_declarator")]
     is_listed = _PYTHON_SIZE.fullmatch(_bare(declaration).partition("=")[2]) and declaration.type == "assignment"
     is_counted = around[0].type in ("argument_list", "binary_operator", "parenthesized_expression")
     if not sizes and not (is_listed and is_counted):
         return False
-    name = next(trees.descendants(sizes[0] if sizes and sizes[0].type == "array_declarator" else declaration, "identifier"))
+    name = next(
+        trees.descendants(sizes[0] if sizes and sizes[0].type == "array_declarator" else declaration, "identifier")
+    )
     return all(_is_indexed_or_filled(each) for each in _mentions(name) if each != name)
 
 
@@ -50,27 +55,35 @@ def _is_indexed_or_filled(mention: Node) -> bool:
     parent = mention.parent
     if parent and parent.type in _SUBSCRIPTS:
         return parent.children[0] == mention and not re.search(r"\[-|:", _bare(parent))
-    calls = (_bare(each) for each in _ancestors(mention) if each.type in ("call_expression", "method_invocation"))
+    calls = (_bare(each) for each in trees.ancestors(mention) if each.type in ("call_expression", "method_invocation"))
     return next(calls, "").startswith(("memset(", "Arrays.fill("))
 
 
 def _is_never_read(word: Node) -> bool:
     """As in `int i = 0` if nothing reads `i`, or if it is set anew before the only statements that do."""
-    assignment = next((each for each in _ancestors(word) if each.type in _ASSIGNMENTS), None)
-    if not assignment or not _is_plain(assignment) or any(trees.descendants(assignment, "call", "call_expression", "method_invocation")):
+    assignment = next((each for each in trees.ancestors(word) if each.type in _ASSIGNMENTS), None)
+    if (
+        not assignment
+        or not _is_plain(assignment)
+        or any(trees.descendants(assignment, "call", "call_expression", "method_invocation"))
+    ):
         return False
     name = assignment.children[0]
     others = [each for each in _mentions(name) if each != name]
     if all(each.parent and _is_plain(each.parent) and each.parent.children[0] == each for each in others):
         return True
     later = [each for each in others if each.start_byte > assignment.end_byte]
-    is_repeated = any(each.type.startswith(("for", "while", "do", "enhanced")) for each in _ancestors(assignment))
+    is_repeated = any(each.type.startswith(("for", "while", "do", "enhanced")) for each in trees.ancestors(assignment))
     if is_repeated or not later or not (anew := later[0].parent) or not _is_plain(anew) or anew.children[0] != later[0]:
         return False
     statement = anew.parent if anew.parent and anew.parent.type == "expression_statement" else anew
     scope = statement.parent
-    is_certain = scope and (scope.type in _BLOCKS or (scope.type == "for_statement" and trees.elements(scope)[0] == anew))
-    return bool(scope and is_certain and all(_contains(scope, each) and not _contains(anew, each) for each in later[1:]))
+    is_certain = scope and (
+        scope.type in _BLOCKS or (scope.type == "for_statement" and trees.elements(scope)[0] == anew)
+    )
+    return bool(
+        scope and is_certain and all(_contains(scope, each) and not _contains(anew, each) for each in later[1:])
+    )
 
 
 def _is_plain(node: Node) -> bool:
@@ -79,14 +92,8 @@ def _is_plain(node: Node) -> bool:
 
 
 def _mentions(name: Node) -> list[Node]:
-    *_, root = _ancestors(name)
+    *_, root = trees.ancestors(name)
     return [each for each in trees.descendants(root, "identifier") if each.text == name.text]
-
-
-def _ancestors(node: Node) -> Iterator[Node]:
-    while node.parent:
-        node = node.parent
-        yield node
 
 
 def _contains(outer: Node, inner: Node) -> bool:

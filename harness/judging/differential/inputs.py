@@ -53,7 +53,9 @@ class InputMaker:
         same = [each for each in row if domain.as_long(each, n)]
         length = type.size or (len(row[same[0]]) if same else length)
         if type.depth > 2 or type.base.kind not in ("int", "float", "bool", "char", "string"):
-            return [self._value(n, type.items[0], row) for _ in range(type.size or min(length, 3 + length * bool(same)))]
+            return [
+                self._value(n, type.items[0], row) for _ in range(type.size or min(length, 3 + length * bool(same)))
+            ]
         if type.depth == 2 or (type.depth, type.base.kind) == (1, "string"):
             return self._lines(n, model, length)
         like = [row[each] for each in row if domain.types[each] == type]
@@ -99,7 +101,11 @@ class InputMaker:
         if style < 0.7 and high - low > 1:
             span = max(3, length) if style < 0.35 else 10
             values = list(range(-span // 2 if low < 0 else int(low > 0 and rng.random() < 0.7), span + 1))
-        return [float(each) + rng.choice(_FRACTIONS) * (style > 0.2) for each in values] if base.kind == "float" else values
+        return (
+            [float(each) + rng.choice(_FRACTIONS) * (style > 0.2) for each in values]
+            if base.kind == "float"
+            else values
+        )
 
     def _items(self, pool: Sequence[Any], length: int, model: Sequence[Any] | None) -> list[Any]:
         rng, shape = self.rng, self.rng.random()
@@ -113,14 +119,18 @@ class InputMaker:
     def _related(self, items: list[Any], as_long: bool) -> list[Any]:
         cut = self.rng.randint(0, len(items))
         choices = [items, items[::-1], self.rng.sample(items, len(items)), items[cut:] + items[:cut]]
-        return self.rng.choice(choices if as_long else [*choices, items[cut:] or items, items[::2], items + items[:cut]])
+        return self.rng.choice(
+            choices if as_long else [*choices, items[cut:] or items, items[::2], items + items[:cut]]
+        )
 
     def _value(self, n: int, type: Type, row: dict[int, Any]) -> Any:
         """Returns a value for any part of a parameter."""
         rng, kind = self.rng, type.kind
         if kind == "any":
             is_mixed = bool(self.domain.given)
-            return self._value(n, rng.choice([INT, DOUBLE, STRING, BOOL]) if is_mixed and self.domain.types[n].depth else INT, row)
+            return self._value(
+                n, rng.choice([INT, DOUBLE, STRING, BOOL]) if is_mixed and self.domain.types[n].depth else INT, row
+            )
         if kind == "optional":
             return None if rng.random() < 0.15 else self._value(n, type.items[0], row)
         if kind == "tuple":
@@ -145,7 +155,11 @@ class InputMaker:
         high = int(max(most, _WIDEST if most > 1 else 1))
         low = int(min([*values[:1], -_WIDEST])) if domain.has_negatives[n] and type.signed and rng.random() < 0.5 else 0
         others = [int(each) for each in numbers_in(list(row.values()))]
-        meeting = [*rng.choices(others, k=2), sum(rng.choices(others, k=2)), sum(others[: rng.randint(1, 3)])] if others else []
+        meeting = (
+            [*rng.choices(others, k=2), sum(rng.choices(others, k=2)), sum(others[: rng.randint(1, 3)])]
+            if others
+            else []
+        )
         span = 6 if style < 0.35 else 20 if style < 0.65 else _WIDEST
         choices = [rng.randint(max(low, -span), min(high, span))] * 6 + meeting
         if style >= 0.65:

@@ -9,7 +9,7 @@ from typing import Any
 
 from harness.core import ExecutionOptions
 from harness.judging.caching import cached
-from harness.judging.differential.agreement import Rules, difference, extreme
+from harness.judging.differential.agreement import PLAIN, STRICT, difference, extreme
 from harness.judging.differential.domain import Domain, numbers_in, texts_in
 from harness.judging.differential.exploration import Exploration, Observation, by_feature, size_of
 from harness.judging.differential.signatures import Signature, signatures
@@ -28,7 +28,10 @@ _RESTARTS = 3
 _TRIAL = 40
 """How many inputs show whether a guess at the types is right."""
 _CHANCE = re.compile(r"\b(?:s?rand|\w*[rR]andom|randint|randrange|shuffle|currentTimeMillis|nanoTime)\b")
-_SENTINEL = re.compile(r"M(?:AX|IN)_VALUE|(?:INT|LONG|DBL|FLT)_M(?:AX|IN)|max(?:size|int)|INFINITY|\binf\b|numeric_limits|::M(?:AX|IN)\b|\.M(?:ax|in)Int", re.I)
+_SENTINEL = re.compile(
+    r"M(?:AX|IN)_VALUE|(?:INT|LONG|DBL|FLT)_M(?:AX|IN)|max(?:size|int)|INFINITY|\binf\b|numeric_limits|::M(?:AX|IN)\b|\.M(?:ax|in)Int",
+    re.I,
+)
 _NULLABLE = re.compile(r"\b(?:Optional|optional|Option|nil|null|nullptr)\b|\| None")
 _HABITS = {"negative index", "text's end"}
 """Events that a translation must follow if the source relies on them for most inputs."""
@@ -81,7 +84,10 @@ class _Observer:
         cases = [_case(each) for each in observations]
         returning = [case for case in cases if not case.thrown]
         if len(returning) < min(LEAST, len(exploration.observations)) or not returning:
-            if any((each.call.thrown or "").startswith(("NameError", "ReferenceError")) for each in exploration.observations):
+            if any(
+                (each.call.thrown or "").startswith(("NameError", "ReferenceError"))
+                for each in exploration.observations
+            ):
                 raise Uncovered("it needs a name that it does not define")
             raise Uncovered("it is well-defined on too few inputs")
         if len({repr([case.result, case.printed, case.changed, bool(case.thrown)]) for case in cases}) == 1:
@@ -122,7 +128,10 @@ class _Observer:
         exploration = Exploration(self._domain, lambda rows: self._calls(program, rows), self._text)
         if self._signature.is_guess:
             exploration.start(_TRIAL)
-            misfits = sum((each.call.thrown or "").startswith(("TypeError", "AttributeError")) for each in exploration.observations)
+            misfits = sum(
+                (each.call.thrown or "").startswith(("TypeError", "AttributeError"))
+                for each in exploration.observations
+            )
             if 2 * misfits > len(exploration.observations):
                 raise Uncovered("the types of its parameters are unknown")
         exploration.start()
@@ -137,7 +146,9 @@ class _Observer:
         """Returns those on which the source is well-defined and, unless strict, does what any language can follow."""
         defined = [each for each in observations if not each.call.undefined and _is_readable(each.call)]
         if self._strict:
-            return [each for each in defined if not (each.call.thrown or "").startswith(("NameError", "ReferenceError"))]
+            return [
+                each for each in defined if not (each.call.thrown or "").startswith(("NameError", "ReferenceError"))
+            ]
         finished = [each for each in defined if not each.call.thrown and set(each.call.events) <= _HABITS]
         plain = [each for each in finished if not each.call.events]
         finished = plain if 2 * len(plain) > len(finished) else finished
@@ -163,7 +174,7 @@ class _Observer:
             calls = self._calls(other, [each.arguments for each in observations], again=True) if observations else []
             kept = []
             for each, call in zip(observations, calls, strict=False):
-                if not difference(_case(each), call, Rules(self._strict)):
+                if not difference(_case(each), call, STRICT if self._strict else PLAIN):
                     kept.append(each)
                 elif event and self._strict:
                     kept.append(each._replace(call=each.call._replace(events=[*each.call.events, event])))
@@ -187,7 +198,7 @@ class _Observer:
 
 def _case(observation: Observation) -> Case:
     arguments, call, given = observation
-    changed = None if call.thrown or Rules(strict=True).same(arguments, call.arguments) else call.arguments
+    changed = None if call.thrown or STRICT.same(arguments, call.arguments) else call.arguments
     return Case(arguments, call.result, call.printed, changed, call.thrown, sorted(call.events), given)
 
 

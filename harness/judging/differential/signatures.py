@@ -14,7 +14,9 @@ from harness.languages.types import ANY, BOOL, CHAR, DOUBLE, INT, STRING, Parame
 
 _MOST_GUESSES = 8
 _TEXT_NAME = re.compile(r"_?(?:s\d?|st.*|.*(?:text|word|name|line|string|sentence)\d?|pat.*)", re.IGNORECASE)
-_TEXT_METHOD = r"(?:split|lower|upper|[lr]?strip|replace|(?:start|end)s[wW]ith|is[a-z]+|char\w*At|to\w+Case|trim|substr)"
+_TEXT_METHOD = (
+    r"(?:split|lower|upper|[lr]?strip|replace|(?:start|end)s[wW]ith|is[a-z]+|char\w*At|to\w+Case|trim|substr)"
+)
 _TEXT_USE = re.compile(r"""\bord\(|[=!]= ['"]""")
 
 
@@ -35,7 +37,9 @@ def signatures(source: SourceFunction) -> Iterator[Signature]:
         with suppress(TypeError, OverflowError, ValueError):
             columns = zip(declared, zip(*inputs, strict=True), strict=True)
             parameters = [each._replace(type=_completed(each.type, values)) for each, values in columns]
-            yield Signature(parameters, [list(map(_conformed, row, (each.type for each in parameters))) for row in inputs])
+            yield Signature(
+                parameters, [list(map(_conformed, row, (each.type for each in parameters))) for row in inputs]
+            )
             break
     if any(each.type.has("unknown") for each in declared):
         raise Uncovered("a parameter has a type for which no inputs are made")
@@ -44,12 +48,18 @@ def signatures(source: SourceFunction) -> Iterator[Signature]:
         return
     suggested = source.suggested_parameters()
     if len(suggested) == len(declared) and not any(each.type.has("unknown") for each in suggested):
-        yield Signature([source.shaped(own._replace(type=typed.type)) for own, typed in zip(declared, suggested, strict=True)], [])
+        yield Signature(
+            [source.shaped(own._replace(type=typed.type)) for own, typed in zip(declared, suggested, strict=True)], []
+        )
     code = trees.text(source.callee.node)
     choices = [list(enumerate(_guesses(each, code))) for each in declared]
-    for chosen in sorted(islice(product(*choices), 1000), key=lambda each: sum(rank for rank, _ in each))[:_MOST_GUESSES]:
+    for chosen in sorted(islice(product(*choices), 1000), key=lambda each: sum(rank for rank, _ in each))[
+        :_MOST_GUESSES
+    ]:
         types = (type for _, type in chosen)
-        yield Signature([source.shaped(each._replace(type=type)) for each, type in zip(declared, types, strict=True)], [], True)
+        yield Signature(
+            [source.shaped(each._replace(type=type)) for each, type in zip(declared, types, strict=True)], [], True
+        )
 
 
 def _guesses(parameter: Parameter, code: str) -> list[Type]:
@@ -67,7 +77,10 @@ def _guesses(parameter: Parameter, code: str) -> list[Type]:
         found = [matrix, texts]
     elif is_text or re.search(rf"""\b{name} *(?:\+|[=!]==?) *f?['"]|['"] *\+ *{name}\b""", code):
         found = [STRING, texts, integers, INT]
-    elif re.search(rf"\b{name}[\[.]|(?:\b(?:len|sum|min|max|sorted|set|list|zip|enumerate|reversed)\(|\.\.\.| in | of ){name}\b(?!,| [-+*/])", code):
+    elif re.search(
+        rf"\b{name}[\[.]|(?:\b(?:len|sum|min|max|sorted|set|list|zip|enumerate|reversed)\(|\.\.\.| in | of ){name}\b(?!,| [-+*/])",
+        code,
+    ):
         found = [STRING, integers, texts] if _TEXT_USE.search(code) else [integers, STRING, texts, matrix]
     else:
         found = [INT, STRING, integers]

@@ -54,7 +54,10 @@ class SourceFunction:
     @cached_property
     def entry_names(self) -> list[str]:
         """What a translation's entry function is likely called."""
-        theirs = (Entry(self.entry.names).among(LANGUAGES[name].syntax.callees(code)) for name, code in self.references.items())
+        theirs = (
+            Entry(self.entry.names).among(LANGUAGES[name].syntax.callees(code))
+            for name, code in self.references.items()
+        )
         return [*self.entry.names, *(callee.name for callee in (self.callee, *theirs) if callee)]
 
     def other_constants(self) -> Mapping[str, float]:

@@ -119,7 +119,15 @@ def _edges(part: Part, rng: random.Random, large: bool) -> Sequence[Any]:
     if type.kind == "list":
         return [[], value[:1], value] if _can_resize(part) else [value]
     cut, foreign = rng.randint(0, len(value)), rng.choice(_FOREIGN)
-    return ["", foreign, value[:cut] + foreign + value[cut:], foreign + value, f" {value} ", value + value[-1:] * 2, value * 4]
+    return [
+        "",
+        foreign,
+        value[:cut] + foreign + value[cut:],
+        foreign + value,
+        f" {value} ",
+        value + value[-1:] * 2,
+        value * 4,
+    ]
 
 
 def _can_resize(part: Part) -> bool:

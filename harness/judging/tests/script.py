@@ -82,12 +82,13 @@ class ScriptTests:
         key = [self._rules_digest, self.content, code, names]
         return Verdict(**cached(pool, "verdicts", key, lambda: asdict(self._with_retry(code, names, pool))))
 
-    def constant_answer(self) -> str | None:
+    def is_passed_by_a_constant(self, pool: "WorkerPool") -> bool:
         head, _ = halves(self.content.replace("f_gold", "gold"))
         signature = re.search(r"^.*\bgold ?\([^:{]*[:{]", head, re.MULTILINE)
         if not signature or not (calls := self._expected[0]):
-            return None
-        return self.rules.constant_function(signature[0], None if is_void(self.content) else calls[0].result)
+            return False
+        code = self.rules.constant_function(signature[0], None if is_void(self.content) else calls[0].result)
+        return bool(code and self.run(code, pool).outcome == "success")
 
     @property
     def fault(self) -> Verdict | None:
@@ -124,7 +125,9 @@ class ScriptTests:
         assert self._recording
         execution = pool.build(program).run(seconds=pool.limits.seconds_beside(self._recording["seconds"]))
         calls, same, total = calls_in(execution.result.stdout), comparison_in(self.content), len(self._expected[0])
-        wrong, *others = ([row for row, pair in enumerate(zip(own, calls, strict=False)) if not same(*pair)] for own in self._expected)
+        wrong, *others = (
+            [row for row, pair in enumerate(zip(own, calls, strict=False)) if not same(*pair)] for own in self._expected
+        )
         wrong = wrong if all(others) else []
         share = (min(len(calls), total) - len(wrong)) / total
         if not _has_ended(execution) or len(calls) != total:

@@ -25,7 +25,9 @@ def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) ->
     names = [trees.field(scope, "name") for scope in scopes if scope.type == "namespace_definition"]
     body = [f"using namespace {name};" for name in names if name]
     body += [f"harness_::Argument<void({each})> harness_{n}(given_, {n});" for n, each in enumerate(declared)]
-    forwarded = (f"std::move(harness_{n}.value)" if "&&" in each else f"harness_{n}.value" for n, each in enumerate(declared))
+    forwarded = (
+        f"std::move(harness_{n}.value)" if "&&" in each else f"harness_{n}.value" for n, each in enumerate(declared)
+    )
     body += [f"harness_::soil(); harness_::show_result(({placed.call}({', '.join(forwarded)}), harness_::Nothing()));"]
     body += ['harness_::put(",");'.join(f"harness_{n}.show();" for n in range(len(declared)))]
     caller = f"void harness_call(const harness_::Value &given_) {{ {' '.join(body)} }}"

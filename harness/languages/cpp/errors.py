@@ -22,8 +22,8 @@ RULES = [
         r"|undefined reference|No such file",
     ),
     Rule("BadOperand", "compilation", r"no match for 'operator|invalid operands|lvalue required|forbids comparison"),
-    Rule("SegmentationFault", "runtime", r"SIGSEGV|SIGBUS"),
-    Rule("ArithmeticException", "runtime", r"SIGFPE"),
-    Rule("UncaughtException", "runtime", r"^terminate called"),
-    Rule("Abort", "runtime", r"SIGABRT|SIGILL|SIGTRAP"),
+    Rule("SegmentationFault", "runtime", r"SIGSEGV|SIGBUS|^Segmentation fault|^Bus error"),
+    Rule("ArithmeticException", "runtime", r"SIGFPE|^Floating point"),
+    Rule("UncaughtException", "runtime", r"^terminate called|^uncaught"),
+    Rule("Abort", "runtime", r"SIGABRT|SIGILL|SIGTRAP|^Aborted|^undefined behaviour"),
 ]

@@ -21,11 +21,7 @@ CHECKS = [
     "-D_GLIBCXX_ASSERTIONS",
 ]
 
-COMMON = (
-    "cassert cctype cfloat climits cmath cstdint cstdio cstdlib cstring ctime algorithm array bitset deque fstream "
-    "functional iomanip iostream iterator limits list map numeric queue set sstream stack string tuple unordered_map "
-    "unordered_set utility vector assert.h ctype.h limits.h math.h stdio.h stdlib.h string.h"
-).split()
+COMMON = ["cassert", "cctype", "cfloat", "climits", "cmath", "cstdint", "cstdio", "cstdlib", "cstring", "ctime", "algorithm", "array", "bitset", "deque", "fstream", "functional", "iomanip", "iostream", "iterator", "limits", "list", "map", "numeric", "queue", "set", "sstream", "stack", "string", "tuple", "unordered_map", "unordered_set", "utility", "vector", "assert.h", "ctype.h", "limits.h", "math.h", "stdio.h", "stdlib.h", "string.h"]
 _ELEMENTS = ("int", "char", "long", "double", "float", "std::string", "std::vector<int>")
 _INCLUDES = "".join(f"#include <{name}>\n" for name in COMMON)
 _VECTORS = [f"template class std::vector<{element}>;\n" for element in (*_ELEMENTS, "harness_::Value")]

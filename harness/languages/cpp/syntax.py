@@ -72,7 +72,9 @@ def template_names(function: Node) -> list[str]:
 def declared_names(code: str) -> set[str]:
     """Returns what the code defines outside all brackets. Only these can clash with a name in a header."""
     names, depth = set(re.findall(r"#\s*define\s+(\w+)", code)), 0
-    for before, token in pairwise(["", *braces.raw_tokens(re.sub(r"^\s*#.*|using namespace \w+;", "", code, flags=re.M))]):
+    for before, token in pairwise(
+        ["", *braces.raw_tokens(re.sub(r"^\s*#.*|using namespace \w+;", "", code, flags=re.M))]
+    ):
         if not depth and token in ("(", "[", "{", "=", ";", ",") and before.isidentifier():
             names.add(before)
         depth += (token in ("(", "{")) - (token in (")", "}"))
@@ -94,9 +96,7 @@ def place(code: str, wanted: Entry) -> Placed:
     root = trees.parse("cpp", code).root_node
     functions = list(_callees(root))
     entry = wanted.among(functions)
-    definitions = [node for node in elements(root) if node.type == "function_definition" and not node.has_error]
-    mains = [node for node in definitions if (found := _declarator(node)) and field(found, "declarator") == "main"]
-    edits = [(node.start_byte, node.end_byte, "") for node in mains]
+    edits = _main_removals(root)
     if entry is None:
         call = braces.first_call(braces.lex(code))
     elif entry.owners:
@@ -108,6 +108,16 @@ def place(code: str, wanted: Entry) -> Placed:
         call = ENTRY_NAME
         edits += _renamings(root, entry.name, [each.arity for each in functions if each.name == entry.name])
     return Placed(trees.edited(code, edits), call, entry)
+
+
+def without_main(code: str) -> str:
+    return trees.edited(code, _main_removals(trees.parse("cpp", code).root_node))
+
+
+def _main_removals(root: Node) -> list[trees.Edit]:
+    definitions = [node for node in elements(root) if node.type == "function_definition" and not node.has_error]
+    mains = [node for node in definitions if (found := _declarator(node)) and field(found, "declarator") == "main"]
+    return [(node.start_byte, node.end_byte, "") for node in mains]
 
 
 def _renamings(root: Node, name: str, arities: list[range]) -> Iterator[trees.Edit]:

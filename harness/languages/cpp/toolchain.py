@@ -10,14 +10,17 @@ from pathlib import Path
 from harness.languages import braces, trees
 from harness.languages.cpp import headers, syntax
 from harness.languages.cpp.headers import CHECKS, NEW, OLD, OPTIONS, UNCHECKED
-from harness.sandbox.executable import OUTPUT, Binary, Executable, compiled, compiler_policy
+from harness.sandbox.executable import OUTPUT, Binary, Executable, compiled, compiler_policy, installation
 from harness.sandbox.limits import Limits
 from harness.sandbox.process import SHARED
 from harness.sandbox.toolchain import BuildFailed, Toolchain, ToolchainError, built_once, find, output_of, policy
 
 _INCLUDED = "|".join(map(re.escape, ["bits/stdc++.h", *headers.COMMON]))
 _KNOWN_INCLUDE = re.compile(rf"^[ \t]*#[ \t]*include[ \t]*<(?:{_INCLUDED})>", re.MULTILINE)
-_REACHING_OUT = re.compile(r"#|%:|\?\?|(?:[^\w>]|\breturn|\belse) ::|\[\[|\b(?:operator|extern|asm|thread_local|_\w+)\b|\{.*\bstatic\b", re.DOTALL)
+_REACHING_OUT = re.compile(
+    r"#|%:|\?\?|(?:[^\w>]|\breturn|\belse) ::|\[\[|\b(?:operator|extern|asm|thread_local|_\w+)\b|\{.*\bstatic\b",
+    re.DOTALL,
+)
 _SHAREABLE = ("function_definition", "template_declaration", "using_declaration", "type_definition", "comment", ";")
 _MAIN = re.compile(r"\bint\s+main\s*\(\s*\)")
 
@@ -49,12 +52,7 @@ class Cpp(Toolchain):
         self._words, common = (set((shared / f"{name}-words.txt").read_text().split()) for name in ("all", "common"))
         self._rare_words = self._words - common
         library = Path(output_of(self._driver, "-print-file-name=libstdc++.so").strip()).resolve().parent
-        names = (output_of(self._driver, f"-print-prog-name={name}").strip() for name in ("as", "ld"))
-        tools = [Path(tool) for tool in map(shutil.which, names) if tool]
-        prefixes = {Path("/usr"), *(tool.resolve().parents[1] for tool in (self._driver, *tools))}
-        parts = ("bin", "include", "lib", "lib64", "libexec", "*-linux-*")
-        readable = [path for prefix in prefixes for part in parts for path in prefix.glob(part)]
-        path = ":".join(str(tool.parent) for tool in tools)
+        readable, path = installation(self._driver)
         self._compiling = compiler_policy(self._policy, readable, {"PATH": path}, shared)
         self._running = replace(
             self._policy, readable=[*self._policy.readable, library, shared / "libcalls.so"], shared=shared
@@ -103,7 +101,9 @@ class Cpp(Toolchain):
             parts.append(f'#line 1 "program{number}"\nnamespace _program{number} {{ {code} return 0; }} }}\n')
         cases = "".join(f"case {number}: return _program{number}::main(); " for number in programs)
         main = f'#line 1 "main"\nint main(int, char **arguments) {{ switch (atoi(arguments[1])) {{ {cases}}} }}\n'
-        executable = self._executable("".join([*parts, main]), "common.h", "-fmax-errors=0", "-fno-diagnostics-show-caret")
+        executable = self._executable(
+            "".join([*parts, main]), "common.h", "-fmax-errors=0", "-fno-diagnostics-show-caret"
+        )
         return {number: Binary(executable, number) for number in programs}
 
     def _executable(self, code: str, header: str, *options: str) -> Executable:

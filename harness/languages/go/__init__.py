@@ -8,4 +8,5 @@ LANGUAGE = Language(
     suffixes=(".go",),
     fences=("go", "golang"),
     function_nodes=("function_declaration", "method_declaration"),
+    telltale=r"\bfunc\s++\w++\s*+\(",
 )

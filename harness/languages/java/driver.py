@@ -14,7 +14,7 @@ from harness.languages.tracing import Tracer, varies
 encode = calls.as_words
 
 _IMPORTED = ("java.util.*", "java.util.function.*", "java.util.stream.*", "java.math.*", "javafx.util.Pair")
-_IMPORTS = "".join(f"import {name}; " for name in _IMPORTED)
+IMPORTS = "".join(f"import {name}; " for name in _IMPORTED)
 _OPERATORS = {"+": "+", "-": "-", "*": "*", "/": "/", "%": "%", "<<": "<", ">>>": ">"}
 _BITS = {"int": 31, "long": 63, "short": 15, "byte": 7, "char": 16}
 _SIDE_EFFECTS = ("update_expression", "assignment_expression", "method_invocation")
@@ -29,7 +29,7 @@ def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) ->
     run = f'harness.Calls.run({owner}.class, "{name}", {erased}, {calls.STEPS});'
     main = f"public static void main(String[] arguments) throws Exception {{ {run} }}"
     imports, members = "".join(re.findall(r"import .*?;", prelude)), re.sub(r"import .*?;", "", prelude)
-    return f"{_IMPORTS}{imports}{placed.imports}class TestScript {{ {members} static {placed.declaration}\n{main} }}"
+    return f"{IMPORTS}{imports}{placed.imports}class TestScript {{ {members} static {placed.declaration}\n{main} }}"
 
 
 def variants(code: str) -> list[tuple[str, str | None]]:

@@ -50,9 +50,17 @@ def is_static(node: Node) -> bool:
     return any(word.type == "static" for child in node.children if child.type == "modifiers" for word in child.children)
 
 
+def imports(code: str) -> str:
+    return "".join(_HEADER.findall(code))
+
+
+def without_imports(code: str) -> str:
+    """They and the package become spaces, so that all else keeps its place."""
+    return _HEADER.sub(lambda match: " " * len(match[0].encode()), code)
+
+
 def _wrapped(code: str) -> str:
-    """Imports become spaces, so that a node's place shows where it is in the code."""
-    return OPENING + _HEADER.sub(lambda match: " " * len(match[0].encode()), code) + "\n}"
+    return f"{OPENING}{without_imports(code)}\n}}"
 
 
 class Placed(NamedTuple):
@@ -64,12 +72,12 @@ class Placed(NamedTuple):
 
 def place(code: str, wanted: Entry) -> Placed:
     """The candidate becomes a nested class, so its functions keep their names and clash with none of the test's."""
-    imports, source = "".join(_HEADER.findall(code)), _wrapped(code)
+    source = _wrapped(code)
     root = trees.parse("java", source).root_node
     functions = list(callees_in(root))
     entry = wanted.among(functions)
     if entry is None or not entry.owners:
-        return Placed(imports, source, f"new {_CANDIDATE}().{braces.first_call(braces.lex(code))}", None)
+        return Placed(imports(code), source, f"new {_CANDIDATE}().{braces.first_call(braces.lex(code))}", None)
 
     members = elements(root.children[0].child_by_field_name("body"))
     bare = entry.owners == (_CANDIDATE,)
@@ -88,4 +96,4 @@ def place(code: str, wanted: Entry) -> Placed:
     edits += [(node.start_byte, node.end_byte, "") for node in mains if not root.has_error]
     owner = ".".join(entry.owners)
     call = f"{owner}.{entry.name}" if entry.static else f"new {owner}().{entry.name}"
-    return Placed(imports, trees.edited(source, edits), call, entry)
+    return Placed(imports(code), trees.edited(source, edits), call, entry)

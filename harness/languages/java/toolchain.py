@@ -8,7 +8,17 @@ from pathlib import Path
 from harness.sandbox.limits import Limits
 from harness.sandbox.process import SHARED, Process, ProcessResult
 from harness.sandbox.syscalls import SOCKET_PAIR
-from harness.sandbox.toolchain import LOCALE, Artifact, BuildFailed, Toolchain, ToolchainError, built_once, find, output_of, policy
+from harness.sandbox.toolchain import (
+    LOCALE,
+    Artifact,
+    BuildFailed,
+    Toolchain,
+    ToolchainError,
+    built_once,
+    find,
+    output_of,
+    policy,
+)
 from harness.support.text import one_line
 
 _SOURCES = sorted(Path(__file__).with_name("runtime").glob("*.java"))
@@ -23,18 +33,20 @@ _OPTIONS = [
 _CLASS_NAME = re.compile(rb"(?:javax?|jdk|sun|com|org)/[\w/$]+")
 _STATELESS_CLASS = re.compile(
     rb"java/lang/(?!Thread|Runtime$|Process|Class$|ClassL|ClassV|Module|StackW|Security|Package)[\w$]+"
-    rb"|java/util/(?!Time|Properties|Service|Resource)[\w$]+|java/io/(?:PrintStream|Serializable)"
+    rb"|java/util/(?!Time|Properties|Service|Resource)[\w$]+|java/text/[\w$]+"
+    rb"|java/io/(?:(?:Print|(?:Buffered)?(?:In|Out)put)Stream(?:Reader|Writer)?|(?:Buffered|Print|String)?(?:Reader|Writer))"
+    rb"|java/io/(?:StreamTokenizer|IOException|Serializable)"
     rb"|java/(?:lang/invoke|math|util/function|util/regex|util/stream)/[\w$]+"
 )
-_STATEFUL_METHOD = re.compile(rb"set(?:In|Out|Err|Default|Propert)|clearProperty|load|close|finalize|[pP]arallel")
+_STATEFUL_METHOD = re.compile(rb"set(?:In|Out|Err|Default|Propert)|clearProperty|load|finalize|[pP]arallel")
 
 
 def may_taint(classes: list[bytes], result: ProcessResult) -> bool:
     """Whether a JVM could differ after running these class files, whose constant pools name all that they use."""
     # An Error can strike inside a library class's initialiser, and leave that class broken for good.
-    failed = result.status is not None or "Error" in result.stderr
+    failed = result.status is not None or bool(re.search(r"(?<!Assertion)Error", result.stderr))
     names = (name for content in classes for name in _CLASS_NAME.findall(content))
-    catches_errors = any(re.search(rb"java/lang/(?:\w*Error|Throwable)", content) for content in classes)
+    catches_errors = any(re.search(rb"java/lang/(?!Assertion)(?:\w*Error|Throwable)", content) for content in classes)
     stateful = any(map(_STATEFUL_METHOD.search, classes)) or not all(map(_STATELESS_CLASS.fullmatch, names))
     return failed or catches_errors or stateful
 
@@ -113,7 +125,8 @@ class Jvm(Toolchain):
             runner.close()
         else:
             self._runner = runner
-        return result
+        has_thrown = result.status is None and 'Exception in thread "main"' in result.stderr
+        return replace(result, status=1) if has_thrown else result
 
 
 @dataclass

@@ -10,5 +10,6 @@ LANGUAGE = Language(
     function_nodes=("function_declaration", "generator_function_declaration", "method_definition"),
     anonymous_function_nodes=("function_expression", "arrow_function", "generator_function"),
     frames=("class A {{ {}\n}}",),
+    telltale=r"\bfunction\b[\s\w]*+\(|\b(?:const|let)\s++\w++\s*+=\s*+\([^()]*+\)\s*+=>",
     typed=False,
 )

@@ -10,6 +10,7 @@ LANGUAGE = Language(
     function_nodes=("function_definition",),
     scope_nodes=("class_definition",),
     wrapper_nodes=("decorated_definition",),
+    has_token_line=True,
     telltale=r"\bdef\s++\w++\s*+\(",
     typed=False,
     indented=True,

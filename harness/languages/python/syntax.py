@@ -144,3 +144,7 @@ def abstract_tree(code: str, mode: str = "exec") -> ast.AST:
     """Neither Python 3.11's `ast.parse` nor the warning filters are safe in two threads at once."""
     with _PARSING, warnings.catch_warnings(action="ignore"):
         return ast.parse(code, mode=mode)
+
+
+def names_called(code: str) -> list[str]:
+    return re.findall(r"(\w+)[()]", code)

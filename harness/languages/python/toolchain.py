@@ -6,6 +6,7 @@ import os
 import random
 import sys
 import sysconfig
+import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -78,25 +79,42 @@ def _run(program: str, names: dict[str, Any]) -> None:
     """Runs in the sandbox."""
     sys.stdin, sys.stdout = os.fdopen(0, closefd=False), os.fdopen(1, "w", errors="replace", closefd=False)
     sys.setrecursionlimit(1000 + len(list(traceback.walk_stack(sys._getframe()))))
-    output = sys.stdout
+    output, has_failed = sys.stdout, False
     random.seed(0)
     # The test keeps the built-ins as they are now, whatever the candidate rebinds.
     script = {"__name__": "__main__", "__builtins__": dict(vars(builtins)), **names}
-    script |= {"_load": _load, "_calls": calls.Calls()}
+    script |= {"_load": _load, "_main": _main, "_calls": calls.Calls()}
     try:
         exec(compile(program, "test.py", "exec"), script)
     except BaseException as error:
         trace = traceback.TracebackException.from_exception(error, limit=-6)
         trace.stack[:] = [frame for frame in trace.stack if frame.filename == _FILE]
         os.write(2, "".join(["\n", *trace.format(chain=False)]).encode(errors="replace"))
-    with suppress(OSError, ValueError):
-        output.flush()
+        has_failed = not isinstance(error, SystemExit) or bool(error.code)
+    for stream in (sys.stdout, output):
+        with suppress(OSError, ValueError, AttributeError):
+            stream.flush()
+    os._exit(has_failed)
+
+
+def _main(code: str) -> None:
+    """Runs the code as `python FILE` would, with no customary import."""
+    module = sys.modules["__main__"] = ModuleType("__main__")
+    sys.argv = [_FILE]
+    _execute(code, module)
+    for thread in threading.enumerate():
+        if thread is not threading.current_thread() and not thread.daemon:
+            thread.join()
+
+
+def _execute(code: str, module: ModuleType) -> None:
+    linecache.cache[_FILE] = len(code), None, code.splitlines(keepends=True), _FILE
+    exec(compile(code, _FILE, "exec"), vars(module))
 
 
 def _load(code: str, entry: str, names: dict[str, Any]) -> Callable[..., Any]:
     """Returns the candidate's entry function, from a module of its own that starts with the public ones of `names`."""
     module = sys.modules["candidate"] = ModuleType("candidate")
     vars(module).update({name: value for name, value in names.items() if not name.startswith("_")})
-    linecache.cache[_FILE] = len(code), None, code.splitlines(keepends=True), _FILE
-    exec(compile(code, _FILE, "exec"), vars(module))
+    _execute(code, module)
     return eval(entry, vars(module))

@@ -60,5 +60,7 @@ def render_audit(audit: "Audit") -> Group:
     heading = text(f"{audit.task} {audit.split}", "bold")
     hint = text("--json lists every id, with reasons and counterexamples.", "dim")
     if audit.branch_coverage is not None:
-        heading.append(f"\nThe inputs reach {audit.branch_coverage:.1%} of a covered source's branches, on average.", "not bold")
+        heading.append(
+            f"\nThe inputs reach {audit.branch_coverage:.1%} of a covered source's branches, on average.", "not bold"
+        )
     return Group(heading, *(each for part in parts for each in (part, "")), *named, hint)

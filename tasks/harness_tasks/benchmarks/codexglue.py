@@ -37,6 +37,9 @@ OFFICIAL_SPLITS = {
 
 
 class CodeXGlue:
+    name = "codexglue"
+    description = "CodeXGLUE's CodeSearchNet: functions with their summaries"
+
     def tasks(self) -> list[Task]:
         return [
             Task(f"{language}-summ", language, f"Summarize a {language_title(language)} function", ("smoothed_bleu",))

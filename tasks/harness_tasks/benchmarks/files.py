@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from harness.core import Example, HarnessError, Split, Task
-from harness.languages import TRANSLATABLE
+from harness.core import Example, HarnessError, Split, Task, Tests
+from harness.languages import EXECUTABLE, TRANSLATABLE
 from harness.support.plugins import Plugin, find_plugin, plugin_errors
 from harness.support.rows import (
     LARGEST_DATA,
@@ -29,8 +29,11 @@ from harness.support.text import one_line, one_of
 from harness_tasks.benchmarks.codexglue import decontaminated
 from harness_tasks.data_files import DataFiles
 
+if TYPE_CHECKING:
+    from harness.judging.differential.source import SourceFunction
+
 _TABLE = re.compile(r"(.*)\.(jsonl|ndjson|json|csv|tsv|parquet)(\.gz)?", re.IGNORECASE)
-_COLUMNS = (*SOURCES, *REFERENCES, "id", "split", "language", "target_language")
+_COLUMNS = (*SOURCES, *REFERENCES, "id", "split", "language", "target_language", "tests", "test", "entry_point")
 
 Row = tuple[str, str, Mapping[str, Any]]
 """Its place, its split unless it names one, and its fields."""
@@ -46,6 +49,16 @@ class OwnTask:
     notes: tuple[str, ...]
     other_references: Mapping[str, Mapping[str, tuple[str, ...]]]
     """By split, and then by id."""
+    tests: Mapping[str, Mapping[str, Tests]]
+    source_functions: Mapping[str, Mapping[str, "SourceFunction"]]
+
+    @property
+    def name(self) -> str:
+        return self.task.name
+
+    @property
+    def description(self) -> str:
+        return self.origin
 
     def tasks(self) -> list[Task]:
         return [self.task]
@@ -53,7 +66,11 @@ class OwnTask:
     def load(self, task: Task, split: str, files: DataFiles) -> Split:
         from harness_tasks.benchmarks.tokenized import detokenized
 
-        return detokenized(task, self.split(split)) if task.target else self.split(split)
+        stored = self.split(split)
+        if not task.target:
+            return stored
+        own = split if split in self.examples else "train"
+        return replace(detokenized(task, stored), tests=self.tests[own], source_functions=self.source_functions[own])
 
     def split(self, name: str) -> Split:
         """Returns a split as it is stored. Without a valid split, every tenth training example is one."""
@@ -74,9 +91,9 @@ class OwnTask:
 def find_own_task(name: str, taken: Collection[str]) -> OwnTask | None:
     """Returns the task of a plug-in, or of a file or folder of rows. It gets a name that is not `taken`."""
     if plugin := find_plugin(name, "task"):
-        return _task(plugin.name, name, _plugin_rows(plugin), taken)
+        return _task(plugin.name, name, name, _plugin_rows(plugin), taken)
     if (path := Path(name).expanduser()).exists():
-        return _task(path.resolve().name.partition(".")[0], name, _file_rows(path), taken)
+        return _task(path.resolve().name.partition(".")[0], name, str(path.resolve()), _file_rows(path), taken)
     if _TABLE.fullmatch(name) or "/" in name:
         raise HarnessError(f"{name} does not exist.")
     return None
@@ -103,22 +120,23 @@ def _file_rows(path: Path) -> Iterator[Row]:
         lines = list(limited_lines(file, LARGEST_DATA))
         if (match := _TABLE.fullmatch(file.name)) and "json" in match[2].lower():
             yield from ((place, split, columns_of(value)) for place, value in json_rows(lines, file))
-        elif header := csv_header(lines, SOURCES, REFERENCES):
+        elif header := csv_header(lines, SOURCES, (*REFERENCES, "target_language")):
             yield from ((place, split, row) for place, row in csv_rows(lines, header, file, _COLUMNS))
         else:
             raise HarnessError(f"{file} must be JSON Lines, or CSV with columns such as `code` and `summary`.")
 
 
-def _task(name: str, origin: str, rows: Iterable[Row], taken: Collection[str]) -> OwnTask:
+def _task(name: str, origin: str, address: str, rows: Iterable[Row], taken: Collection[str]) -> OwnTask:
     from harness.languages.forms import as_tokenized
     from harness_tasks.benchmarks.own_code import without_documentation
+    from harness_tasks.benchmarks.own_tests import tests_in
 
     examples, languages, leaks = defaultdict[str, list[Example]](list), set(), 0
     seen: set[tuple[str, str]] = set()
     others = defaultdict[str, dict[str, tuple[str, ...]]](dict)
+    tests, functions = defaultdict[str, dict[str, Tests]](dict), defaultdict[str, dict[str, "SourceFunction"]](dict)
     for place, split, row in rows:
         (source,) = _texts([first_text(row, SOURCES)], SOURCES, place)
-        references = _texts(reference_texts(row, REFERENCES), REFERENCES, place)
         language, target = (
             _language(row.get("language") or name.removesuffix("-summ")),
             _language(row.get("target_language") or ""),
@@ -127,6 +145,13 @@ def _task(name: str, origin: str, rows: Iterable[Row], taken: Collection[str]) -
         if len(languages) > 1:
             both = " and ".join(sorted(repr(" to ".join(filter(None, each))[:120]) for each in languages))
             raise HarnessError(f"{place}: a task has one language, but this row and earlier ones have {both}.")
+        given = reference_texts(row, REFERENCES)
+        can_run = language in EXECUTABLE and target in EXECUTABLE
+        test, function = tests_in(row, place, language, source) if target else (None, None)
+        if test and target not in EXECUTABLE:
+            raise HarnessError(f"{place} has tests, but only {', '.join(EXECUTABLE)} can be run.")
+        is_optional = (test or can_run) and not "".join(given).strip()
+        references = [""] if is_optional else _texts(given, REFERENCES, place)
         if target:
             source, references = as_tokenized(language, source), [as_tokenized(target, each) for each in references]
         else:
@@ -141,16 +166,30 @@ def _task(name: str, origin: str, rows: Iterable[Row], taken: Collection[str]) -
                 raise HarnessError(f"{place}: the id {id[:120]!r} is repeated in the {split} split.")
             seen.add((split, id))
         examples[split].append(Example(id, source, references[0]))
+        if test:
+            tests[split][id] = test
+        if function and can_run:
+            functions[split][id] = replace(function, references={target: given[0]} if given else {})
         if references[1:]:
             others[split][id] = tuple(references[1:])
     if not examples:
         raise HarnessError(f"{origin} has no examples. A folder needs train, valid or test files, as .jsonl or .csv.")
     ((language, target),) = languages
     name = re.sub(r"[^\w-]+", "-", f"own-{name}" if name in taken else name)
-    task = Task(name, language, origin, own_metrics(target), target or None)
-    return OwnTask(
-        task, origin, examples, (("summaries were cut out of the code that held them",) if leaks else ()), others
+    has_references = all(example.reference for own in examples.values() for example in own)
+    metrics = (*(["ca"] if tests else []), *(["equivalence", "equivalence_strict"] if functions else []))
+    metrics += match_metrics(target) if has_references else ()
+    task = Task(
+        name,
+        language,
+        origin,
+        metrics,
+        target or None,
+        whole_programs=bool(tests and can_run and not functions),
+        origin=address,
     )
+    notes = ("summaries were cut out of the code that held them",) if leaks else ()
+    return OwnTask(task, origin, examples, notes, others, tests, functions)
 
 
 def _texts(texts: Sequence[str], names: Sequence[str], place: str) -> list[str]:
@@ -163,7 +202,8 @@ def _language(name: object) -> str:
     return re.sub(r"[^a-z0-9]+", "_", str(name).strip().lower().replace("++", "pp").replace("#", "sharp"))
 
 
-def own_metrics(target: str | None) -> tuple[str, ...]:
+def match_metrics(target: str | None) -> tuple[str, ...]:
+    """Returns the metrics that need nothing but references."""
     if not target:
         return ("smoothed_bleu",)
     return ("bleu", "exact_match", "codebleu") if target in TRANSLATABLE else ("bleu", "exact_match")

@@ -36,6 +36,12 @@ class TrainingData(Summaries):
             raise HarnessError(f"{task.name} has no train split, only a valid one.")
         return (self._own or find_task(task.name)[1]).load(task, name, self._files)
 
+    def declarations(self, task: Task) -> dict[str, str]:
+        split = (self._own or find_task(task.name)[1]).load(task, "test", self._files)
+        return {
+            each.source: split.declarations[each.id].text for each in split.examples if each.id in split.declarations
+        }
+
     def documented(self, language: str, name: str, decontaminate: bool) -> Split:
         return self._read(self._functions.documented, language, name, decontaminate)
 

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
+from harness.languages.parameters import Parameter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -16,7 +17,6 @@ from harness.judging.differential.agreement import agree
 from harness.judging.differential.inputs import generated
 from harness.judging.differential.signatures import signatures
 from harness.judging.tests.script import inputs_of
-from harness.languages.parameters import Parameter
 from harness_tasks.benchmarks.transcoder.problem import RULES
 from tests.judging.sources import source
 from tests.loading import load_split

@@ -2,6 +2,9 @@ package harness;
 
 import java.io.ByteArrayInputStream;
 import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
@@ -23,10 +26,21 @@ final class Runner extends ClassLoader implements Runnable {
                 file.delete();
             }
             System.setIn(new ByteArrayInputStream(runner.classes.getOrDefault("stdin", new byte[0])));
+            System.setOut(unclosable(FileDescriptor.out));
+            System.setErr(unclosable(FileDescriptor.err));
+            runner.setDefaultAssertionStatus(runner.classes.containsKey("Asserting"));  // Test code has this class.
             Thread thread = new Thread(null, runner, "main", STACK_BYTES);
             thread.start();
             thread.join();
         });
+    }
+
+    /** A program may close its own streams, and the next one still has the files. */
+    private static PrintStream unclosable(FileDescriptor file) {
+        return new PrintStream(new FileOutputStream(file) {
+            @Override
+            public void close() {}
+        }, true);
     }
 
     @Override

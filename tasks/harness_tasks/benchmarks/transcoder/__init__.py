@@ -1,7 +1,7 @@
 """TransCoder's evaluation set (Lachaux et al., 2020): functions in three languages, some with a test script."""
 
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
 
 from harness.core import Example, HarnessError, Split, Task
 from harness.languages import language_title
@@ -12,6 +12,9 @@ from harness_tasks.sources import Sample
 
 METRICS = ("ca", "ca_without_retry", "equivalence", "bleu", "exact_match", "codebleu")
 
+_OTHER_TARGETS = ("go", "rust", "javascript")
+"""They have no references or scripts, and `equivalence` needs none."""
+
 Scripts = dict[str, dict[str, str]]
 """By language and id."""
 
@@ -19,8 +22,12 @@ Scripts = dict[str, dict[str, str]]
 class TransCoder:
     """Its other modules load parsers, so they are imported only when a split is."""
 
+    name = "transcoder"
+    description = "TransCoder: 948 functions in Java, Python and C++, half with test scripts"
+
     def tasks(self) -> list[Task]:
-        return [_task(source, target) for source, target in permutations(release.LANGUAGES, 2)]
+        pairs = [*permutations(release.LANGUAGES, 2), *product(release.LANGUAGES, _OTHER_TARGETS)]
+        return [_task(source, target) for source, target in pairs]
 
     def load(self, task: Task, split: str, files: DataFiles) -> Split:
         from harness.judging.tests.script import ScriptTests
@@ -53,12 +60,15 @@ def functions_in(language: str, split: str, files: DataFiles) -> dict[str, str]:
 
 def _task(source: str, target: str) -> Task:
     description = f"Translate a {language_title(source)} function into {language_title(target)}"
-    return Task(f"{source}-to-{target}", source, description, METRICS, target, False, ("equivalence_strict",))
+    metrics = ("equivalence",) if target in _OTHER_TARGETS else METRICS
+    return Task(f"{source}-to-{target}", source, description, metrics, target, False, ("equivalence_strict",))
 
 
 def _released(task: Task, split: str, files: DataFiles) -> tuple[Split, Scripts]:
-    paths = [release.locate(f"transcoder_{split}.{language}.tok", files) for language in (task.language, task.target)]
+    languages = task.language, task.target if task.target in release.LANGUAGES else task.language
+    paths = [release.locate(f"transcoder_{split}.{language}.tok", files) for language in languages]
     (sources, first), (references, second) = map(release.read_functions, paths)
+    references = references if task.target in release.LANGUAGES else dict.fromkeys(sources, "")
     if unpaired := sources.keys() ^ references.keys():
         has, lacks = paths if min(unpaired) in sources else paths[::-1]
         raise HarnessError(f"{has} has the id {min(unpaired)[:120]!r}, and {lacks} does not.")
@@ -75,7 +85,7 @@ def _sample(task: Task, split: str, files: DataFiles) -> tuple[Split, Scripts]:
     from harness_tasks.benchmarks.sample import problems
 
     assert task.target
-    references = problems.functions(task.target)
-    examples = [Example(id, code, references[id]) for id, code in problems.functions(task.language).items()]
+    references = problems.functions(task.target) if task.target in release.LANGUAGES else {}
+    examples = [Example(id, code, references.get(id, "")) for id, code in problems.functions(task.language).items()]
     scripts = {language: problems.scripts(language) for language in release.LANGUAGES}
     return Split(task.name, split, examples, files.source.origin, False, notes=files.source.notes), scripts

@@ -23,7 +23,9 @@ def missing_names(code: str) -> set[str]:
     code = re.sub(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""", '""', code)
     used = set(re.findall(r"(?<![.\w])\w+\b(?! ?[(.])", code)) & {*_KNOWN, *_CAPACITIES, *_DIMENSIONS}
     parameters = re.sub(r"\[[^]]*\]", "", code.partition("(")[2].partition(")")[0])
-    declares = r"\b{0}\b(?:, \w+)* (?:=(?!=)|in )|\b(?:int|long|float|double|char|bool|auto) (?:\w+, )*{0}\b|\b{0} ?\[".format
+    declares = (
+        r"\b{0}\b(?:, \w+)* (?:=(?!=)|in )|\b(?:int|long|float|double|char|bool|auto) (?:\w+, )*{0}\b|\b{0} ?\[".format
+    )
     return {name for name in used if not re.search(declares(name), code) and name not in re.findall(r"\w+", parameters)}
 
 

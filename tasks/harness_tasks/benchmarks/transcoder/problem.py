@@ -45,7 +45,9 @@ class Problem(SourceFunction):
         return [*super().entry_names, "f_gold", "f_filled"]
 
     def other_constants(self) -> Mapping[str, float]:
-        return {name: value for name, value in constants.constants(self.code, 1).items() if value != self.constants[name]}
+        return {
+            name: value for name, value in constants.constants(self.code, 1).items() if value != self.constants[name]
+        }
 
     def given_inputs(self) -> Iterator[list[list[Any]]]:
         for language in sorted(self.scripts, key=lambda each: (each != self.language, each)):
