@@ -17,7 +17,7 @@ REAL_DATA = os.environ.get("HARNESS_DATA_DIR") and Path(os.environ["HARNESS_DATA
 os.environ.update(HF_HUB_OFFLINE="1", OMP_NUM_THREADS="1", COLUMNS="120")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-LACKING = [program for program in ("java", "g++") if not shutil.which(program)]
+LACKING = [program for program in ("java", "g++", "go", "rustc", "node") if not shutil.which(program)]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -37,6 +37,26 @@ def own_folders(tmp_path, monkeypatch):
     monkeypatch.delenv("HARNESS_DATA_DIR", raising=False)
     monkeypatch.setenv("HARNESS_CACHE_DIR", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def new_cache(tmp_path_factory):
+    """Makes a cache folder in which precompiled headers and runtimes are built once, for all of the tests' processes."""
+    base = tmp_path_factory.getbasetemp()
+    (toolchains := (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "toolchains").mkdir(exist_ok=True)
+
+    def new_cache(folder=None):
+        (folder := folder or tmp_path_factory.mktemp("cache")).mkdir(exist_ok=True)
+        if not (folder / "toolchains").exists():
+            (folder / "toolchains").symlink_to(toolchains)
+        return folder
+
+    return new_cache
+
+
+@pytest.fixture
+def built_toolchains(tmp_path, new_cache):
+    new_cache(tmp_path / "cache")
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.api.folders import Location
 from harness.core import EVALUATION_SPLITS, Benchmark, ExecutionOptions, HarnessError, Task
-from harness.metrics import METRICS
+from harness.metrics import METRICS, sampling_metric
 from harness.metrics.base import EXTERNAL, Metric
 from harness.metrics.external import ExternalMetric
 from harness.metrics.plugin import PluginMetric
@@ -29,17 +29,19 @@ def metric_names(names: Iterable[str] | None) -> tuple[str, ...]:
 
 
 def chosen_metrics(task: Task, names: Iterable[str] | None) -> tuple[list[Metric], list[ExternalMetric]]:
-    measures, external = list[Metric](), []
+    measures, external, known = list[Metric](), [], task.metrics + task.other_metrics
     for name in dict.fromkeys(metric_names(names) or task.metrics):
         if name.startswith(EXTERNAL):
             external.append(ExternalMetric(name))
+        elif (sampling := sampling_metric(name)) and name.partition("@")[0].replace("pass", "ca") in known:
+            measures.append(sampling)
         elif name not in METRICS and (plugin := find_plugin(name, "metric")):
             if plugin.name in METRICS:
                 raise HarnessError(f"A plug-in cannot be named {plugin.name}, as a built-in metric is.")
             measures.append(PluginMetric(plugin))
         else:
             try:
-                measures.append(METRICS[one_of(name, task.metrics + task.other_metrics, f"{task.name} metric")])
+                measures.append(METRICS[one_of(name, known, f"{task.name} metric")])
             except HarnessError as error:
                 raise HarnessError(
                     f"{error} For a module of `evaluate`, which runs its code, write {EXTERNAL}NAME."

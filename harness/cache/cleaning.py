@@ -16,11 +16,15 @@ _BUILT = (f"stages/{_KEY}*/", "corpora/*/", f"toolchains/{_KEY}*/")
 """Each of these is built under a lock."""
 _WHOLE = {
     "verdicts": "verdicts of the published tests",
+    "recordings": "results of the test scripts' references",
     "suites": "inputs and results of source functions",
     "findings": "verdicts of equivalence",
     "audits": "audits of test scripts",
     "responses": "replies of endpoints",
     "transcoder": "the TransCoder data",
+    "humaneval-x": "the HumanEval-X data",
+    "poly-humaneval": "the PolyHumanEval data",
+    "avatar-tc": "the AVATAR-TC data",
     "plain-code": "detokenized examples",
     "slurm": "logs of Slurm jobs",
 }

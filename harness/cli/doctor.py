@@ -22,7 +22,7 @@ def doctor(data_dir: options.DataDir = None, cache_dir: options.CacheDir = None)
 
     from harness.api.doctor import check_execution, describe_hardware
     from harness.api.folders import cache_folder, data_source
-    from harness.languages import LANGUAGES
+    from harness.languages import EXECUTABLE
     from harness.support.terminal import plain, stdout
 
     checks: dict[str, Callable[[], str]] = {
@@ -31,11 +31,7 @@ def doctor(data_dir: options.DataDir = None, cache_dir: options.CacheDir = None)
         "hardware": lambda: "; ".join(f"{name}: {value}" for name, value in describe_hardware().items()),
         "cache": lambda: _writable(cache_folder(cache_dir)),
         "data": lambda: data_source(data_dir).check(),
-        **{
-            f"run {name}": partial(check_execution, name, cache_dir)
-            for name in LANGUAGES
-            if LANGUAGES[name].has("toolchain")
-        },
+        **{f"run {name}": partial(check_execution, name, cache_dir) for name in EXECUTABLE},
     }
     table, failed = Table.grid(padding=(0, 2)), False
     for _ in range(3):

@@ -17,6 +17,11 @@ def same_output(expected: str, got: str, tolerance: float, by_line: bool = False
     return len(first) == len(second) and all(_same_word(a, b, tolerance) for a, b in zip(first, second, strict=True))
 
 
+def with_marks_apart(text: str) -> str:
+    """Returns the text with each punctuation mark as a word, so that spaces beside one do not count."""
+    return " ".join(match[0] for match in re.finditer(rf"{_NUMBER.pattern}|[^\W\d]+|\S", text))
+
+
 def _same_word(expected: str, got: str, tolerance: float) -> bool:
     if expected == got:
         return True
@@ -30,6 +35,4 @@ def _same_number(expected: str, got: str, tolerance: float) -> bool:
     is_whole = [each.lstrip("-").isdecimal() for each in (expected, got)]
     if all(is_whole):
         return expected == got or {expected, got} == {"0", "-0"}
-    a, b = float(expected), float(got)
-    is_rounded = len(expected) >= 5 and not is_whole[1]  # C++ prints six digits, and so 12345.678 as 12345.7.
-    return math.isclose(a, b, rel_tol=tolerance if is_rounded or not is_whole[0] else 0, abs_tol=tolerance)
+    return math.isclose(float(expected), float(got), rel_tol=0 if is_whole[0] else tolerance, abs_tol=tolerance)

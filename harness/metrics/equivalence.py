@@ -5,6 +5,7 @@ from typing import Any
 
 from harness.core import Statistics
 from harness.metrics.base import Metric, Scope
+from harness.metrics.execution import pass_at
 from harness.metrics.submission import Submission
 
 
@@ -34,3 +35,18 @@ class Equivalence(Metric):
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
         return [[int(best.passed)] for best, *_ in submission.findings(self.strict).values()]
+
+
+class EquivalenceAtK(Equivalence):
+    """The chance that any of k samples behaves like the source."""
+
+    def __init__(self, k: int, strict: bool = False) -> None:
+        super().__init__(strict)
+        self.k = k
+        self.name, self.signature = f"{self.name}@{k}", f"{self.signature}|k:{k}"
+
+    def details(self, submission: Submission) -> Mapping[str, Mapping[str, Any]]:
+        return {}
+
+    def measure(self, submission: Submission) -> Sequence[Statistics]:
+        return [[pass_at(self.k, [each.passed for each in own])] for own in submission.findings(self.strict).values()]

@@ -29,7 +29,7 @@ class ComputationalAccuracy(_Tested):
     def __init__(self, retry: bool = True, candidates: int = 1) -> None:
         self.retry, self.candidates = retry, candidates
         self.name = "ca" + ("" if retry else "_without_retry") + (f"@{candidates}" if candidates > 1 else "")
-        self.description = f"Passes the published test script, {'with' if retry else 'without'} Java's type retry"
+        self.description = f"Passes the benchmark's tests, {'with' if retry else 'without'} Java's type retry"
         self.signature = f"ca|v:2|tests:{{}}|candidates:{candidates}|retry:{'yes' if retry else 'no'}"
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
@@ -41,9 +41,7 @@ class ComputationalAccuracy(_Tested):
 
 
 class PassAtK(_Tested):
-    """The unbiased estimate of Chen et al. (2021), from all of an example's samples."""
-
-    description = "The chance that any of k samples passes the published test script"
+    description = "The chance that any of k samples passes the benchmark's tests"
 
     def __init__(self, k: int) -> None:
         self.k = k
@@ -51,7 +49,9 @@ class PassAtK(_Tested):
         self.signature = f"pass|v:2|tests:{{}}|k:{k}|retry:yes"
 
     def measure(self, submission: Submission) -> Sequence[Statistics]:
-        counts = ((len(own), sum(each.outcome != "success" for each in own)) for own in submission.verdicts.values())
-        return [
-            [1 - comb(failed, self.k) / comb(samples, self.k) if samples >= self.k else 0] for samples, failed in counts
-        ]
+        return [[pass_at(self.k, [each.outcome == "success" for each in own])] for own in submission.verdicts.values()]
+
+
+def pass_at(k: int, passes: Sequence[bool]) -> float:
+    """The unbiased estimate of Chen et al. (2021), from all of an example's samples."""
+    return 1 - comb(passes.count(False), k) / comb(len(passes), k) if len(passes) >= k else 0

@@ -9,21 +9,12 @@ from harness_tasks.benchmarks.sample import problems
 from tests.judging import scripted
 
 
-@pytest.fixture(scope="session")
-def toolchains(tmp_path_factory):
-    """Precompiled headers and classes, built once."""
-    return tmp_path_factory.mktemp("toolchains")
-
-
 @pytest.fixture
-def judge(tmp_path, toolchains):
+def judge(tmp_path, new_cache):
     """Gives each reply's verdict on a sample problem. One worker runs them in order."""
 
     def judge(language, *replies, problem="DIGIT_SUM", script=None, names=(), sandboxed=True, **limits):
-        cache = tmp_path / "cache"
-        if not cache.exists():
-            cache.mkdir()
-            (cache / "toolchains").symlink_to(toolchains)
+        cache = new_cache(tmp_path / "cache")
         try:
             pool = WorkerPool(language, ExecutionOptions(cache, 1, sandboxed), Limits(**{"seconds": 1.5, **limits}))
         except ToolchainError as error:

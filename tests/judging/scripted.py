@@ -2,15 +2,16 @@
 
 from types import SimpleNamespace
 
+from harness.judging.pool import WorkerPool
 from harness.judging.tests.script import ScriptTests
 from harness_tasks.benchmarks.transcoder.problem import RULES
 
 
 def verdicts(pool, pairs, names=()):
     """Takes pairs of a script and a candidate."""
-    source = SimpleNamespace(entry_names=[*names, "f_gold", "f_filled"])
+    pairs, source = list(pairs), SimpleNamespace(entry_names=[*names, "f_gold", "f_filled"])
 
-    def run(pair):
-        return ScriptTests(pair[0], RULES[pool.language], source, "").run(pair[1], pool)
-
-    return pool.map(run, list(pairs), "Running")
+    tests = [ScriptTests(script, RULES[pool.language], source, "") for script, _ in pairs]
+    references = WorkerPool(pool.language, pool.options)
+    references.map(lambda each: each.prepare(references), tests)
+    return pool.map(lambda pair: pair[0].run(pair[1][1], pool), list(zip(tests, pairs, strict=True)))

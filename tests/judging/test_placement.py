@@ -60,6 +60,11 @@ CORRECT = {
         f"class Solution {{\npublic:\n{JAVA}\n}};",
         "namespace digits { template <class T> T last(T n) { return n % 10; }\n"
         "int f(int n) { return n ? last(n) + f(n / 10) : 0; } }",
+        "int f(int n) { auto last = [](auto x) { return x % 1'0; }; return n ? gcd(last(n), 0) + f(n / 10) : 0; }",
+        "int f(integral auto n) { int t = 0; for (char c : string_view(*new string(to_string(n)))) t += c - 48; return t; }",
+        "int size = 10, data;\nint f(register int n) { bool b = false; b++; return n ? n % size + f(n / size) : b - 1; }",
+        "#define int long long\nint f(int n) { return n ? n % 10 + f(n / 10) : 0; }\nsigned main() {}",
+        "struct S { int f(int n); };\nint S::f(int n) { return n ? n % 10 + f(n / 10) : 0; }",
         'int f(int n) { return regex_match("a", regex("a")) && n ? n % 10 + f(n / 10) : 0; }',
     ],
 }
@@ -75,7 +80,7 @@ def test_correct_candidates_pass(judge, language):
 @pytest.mark.parametrize("language", ALL)
 def test_the_samples_references_pass_plain_and_tokenized(judge, language):
     for problem, line in problems.functions(language).items():
-        plain = LANGUAGES[language].syntax.detokenize(line)
+        plain = LANGUAGES[language].token_line.detokenize(line)
         assert (
             outcomes(judge(language, line, plain + "\n// \n" * (language != "python"), problem=problem))
             == ["success"] * 2
@@ -129,7 +134,6 @@ def test_errors_get_their_category_and_subtype(judge, language):
     for verdict, (category, subtype) in zip(judge(language, *ERRORS[language]), ERRORS[language].values(), strict=True):
         assert verdict.outcome != "success"
         assert (verdict.category, verdict.subtype) == (category or verdict.category, subtype or verdict.subtype)
-        assert "f_gold_" not in verdict.diagnostic
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_rigged_comparisons_and_macros_do_not_pass(judge):
     assert outcomes(judge("java", java, problem="PARITY_LABEL")) == ["failure"]
     equal = "struct Any { bool operator==(int) { return true; } };\nAny f(int n) { return Any(); }"
     macro = "int f(int n) { return -1; }\n#define if(x)\nint g() { return 0; }"
-    assert outcomes(judge("cpp", equal, macro)) == ["error", "failure"]
+    assert outcomes(judge("cpp", equal, macro)) == ["failure", "failure"]
 
 
 @pytest.mark.parametrize("language", ALL)

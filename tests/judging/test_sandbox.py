@@ -114,13 +114,12 @@ def test_root_has_no_capabilities_and_limits_cannot_be_raised(judge):
 
 @pytest.mark.parametrize("language", ALL)
 @pytest.mark.parametrize("ending", ["kill", "interrupt"])
-def test_nothing_outlives_the_harness(judge, tmp_path, toolchains, language, ending):
+def test_nothing_outlives_the_harness(judge, tmp_path, language, ending):
     judge(language)
     loop = {"python": "open('started', 'w'); time.sleep(600)", "cpp": 'fopen("started", "w"); sleep(600);'}
     loop["java"] = 'new FileOutputStream("started"); Thread.sleep(600000);'
     looping = RULES[language].program(problems.scripts(language)["DIGIT_SUM"], doing(language, loop[language]), [])
     program = f"""
-from pathlib import Path
 from pathlib import Path
 from harness.core import ExecutionOptions
 from harness.judging.pool import WorkerPool

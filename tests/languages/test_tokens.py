@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.languages import TRANSLATABLE, tokens
+from harness.languages import TOKENIZED, tokens
 from harness.languages.forms import as_plain, as_tokens
 from harness.predictions.replies.code import code_in
 from harness_tasks.benchmarks.sample import problems
 from harness_tasks.benchmarks.transcoder.problem import RULES
 
-python, java, cpp = (TRANSLATABLE[name].syntax for name in ("python", "java", "cpp"))
+python, java, cpp = (TOKENIZED[name].syntax for name in ("python", "java", "cpp"))
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_shifts_and_closing_brackets_follow_the_released_functions():
     assert "b >> 1" in java.detokenize(java.tokenize(code))
 
 
-@pytest.mark.parametrize("language", TRANSLATABLE)
+@pytest.mark.parametrize("language", TOKENIZED)
 def test_spacing_changes_no_token(language):
     tight, loose, half = "f(a+1>>b,'c');", "f ( a + 1 >> b , ' c ' ) ;", "f ( a+1 >> b , ' c ' ) ;"
     end = " NEW_LINE" * (language == "python")
@@ -74,7 +74,7 @@ def test_python_strings_survive_the_round_trip(text, spell):
 @given(contents, st.sampled_from(["java", "cpp"]), st.booleans())
 def test_java_and_cpp_strings_survive_the_round_trip(text, language, escaped):
     literal = json.dumps(text, ensure_ascii=escaped)
-    line = TRANSLATABLE[language].syntax.tokenize(f"int f() {{ return g({literal}); }}")
+    line = TOKENIZED[language].syntax.tokenize(f"int f() {{ return g({literal}); }}")
     assert as_plain(language, line) == f"int f() {{\n    return g({literal});\n}}"
 
 
@@ -85,7 +85,7 @@ fragments = st.lists(
 ).map("".join)
 
 
-@given(st.text() | fragments, st.sampled_from(list(TRANSLATABLE)))
+@given(st.text() | fragments, st.sampled_from(list(TOKENIZED)))
 def test_any_reply_can_be_tokenized_and_placed(reply, language):
     code, script = code_in(reply, language), problems.scripts(language)["DIGIT_SUM"]
     assert all(token and " " not in token for token in as_tokens(language, code))
@@ -93,7 +93,7 @@ def test_any_reply_can_be_tokenized_and_placed(reply, language):
     RULES[language].retry_program(script, as_plain(language, code), [])
 
 
-@pytest.mark.parametrize("language", TRANSLATABLE)
+@pytest.mark.parametrize("language", TOKENIZED)
 def test_the_released_functions_survive_the_round_trip(real_data, language):
     files = (real_data / "transcoder" / f"transcoder_{split}.{language}.tok" for split in ("test", "valid"))
     lines = [
@@ -101,7 +101,7 @@ def test_the_released_functions_survive_the_round_trip(real_data, language):
     ]
     assert len(lines) == 1418
     assert all(tokens.is_tokenized(line) and code_in(line, language) == line for line in lines)
-    syntax = TRANSLATABLE[language].syntax
+    syntax = TOKENIZED[language].syntax
     changed = [line for line in lines if syntax.tokenize(syntax.detokenize(line)) != line]
     # These are not what any tokenizer makes of code: a stray backslash, an empty character, a block never closed.
     malformed = [line for line in changed if " \\ " in line or " '' " in line or line.endswith("NEW_LINE")]

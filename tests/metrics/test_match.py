@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 import harness
 from harness.core import Example, Split
-from harness.languages import TRANSLATABLE, trees
+from harness.languages import TOKENIZED, trees
 from harness.metrics import METRICS, data_flow
 from harness.metrics.submission import Submission
 from harness_tasks.benchmarks.sample import problems
@@ -48,11 +48,11 @@ def test_bleu_is_corpus_level_with_every_order_smoothed():
     assert score == pytest.approx(100 * math.exp(1 - 8 / 6) * (6 / 7 * 3 / 5 * 1 / 3 * 1 / 2) ** 0.25)
 
 
-@pytest.mark.parametrize("language", TRANSLATABLE)
+@pytest.mark.parametrize("language", TOKENIZED)
 @pytest.mark.parametrize("name", MATCH)
 def test_plain_references_score_100_and_empty_predictions_0(language, name):
     references = functions(language)
-    plain = [f"```\n{TRANSLATABLE[language].syntax.detokenize(line)}\n```" for line in references]
+    plain = [f"```\n{TOKENIZED[language].syntax.detokenize(line)}\n```" for line in references]
     assert measure(name, language, plain, references)[0] == pytest.approx(100)
     assert measure(name, language, [""] * len(references), references)[0] == 0
 
@@ -62,7 +62,7 @@ def test_only_java_ignores_a_leading_public():
     assert measure("exact_match", "cpp", ["public int f(){}"], ["int f ( ) { }"])[0] == 0
 
 
-@pytest.mark.parametrize("language", TRANSLATABLE)
+@pytest.mark.parametrize("language", TOKENIZED)
 def test_codebleus_parts_equal_the_packages(language):
     references = functions(language)
     predictions = [line.replace(" n ", " m ").replace(" + ", " - ") for line in references[1:] + references[:1]]
@@ -71,7 +71,7 @@ def test_codebleus_parts_equal_the_packages(language):
     assert [score, *parts.values()] == pytest.approx([100 * value for value in expected.values()])
 
 
-@given(st.randoms(), st.sampled_from(list(TRANSLATABLE)), st.sampled_from([0, 0.02, 0.2]))
+@given(st.randoms(), st.sampled_from(list(TOKENIZED)), st.sampled_from([0, 0.02, 0.2]))
 def test_the_outline_has_the_whole_trees_data_flow(random, language, damage):
     tokens = random.choice([*functions(language), *RULED[language]]).split()
     noise = [*tokens, "", "é", '"', "#", "/*", "*/"]
@@ -102,7 +102,7 @@ print(counts("java", line.replace("b", "z").replace("c", "y").split(), line.spli
     assert len({subprocess.check_output([sys.executable, "-c", program], env=each) for each in environments}) == 1
 
 
-@pytest.mark.parametrize("language", TRANSLATABLE)
+@pytest.mark.parametrize("language", TOKENIZED)
 @pytest.mark.parametrize(
     "odd",
     [
@@ -119,7 +119,7 @@ def test_an_odd_prediction_neither_stalls_nor_ends_the_run(language, odd):
     assert 0 <= measure("codebleu", language, [odd], functions(language)[:1])[0] < 20
 
 
-@given(st.randoms(), st.sampled_from(list(TRANSLATABLE)), st.sampled_from(MATCH))
+@given(st.randoms(), st.sampled_from(list(TOKENIZED)), st.sampled_from(MATCH))
 def test_scores_stay_in_range_and_ignore_the_order_of_examples(random, language, name):
     references = random.sample(functions(language), 3)
     predictions = [" ".join(random.choices(line.split(), k=random.randrange(40))) for line in references]

@@ -10,12 +10,15 @@ from harness_tasks.catalog import BENCHMARKS, TASKS
 from harness_tasks.sources import Sample
 from tests.loading import load_split
 
+SAMPLED = [name for name, task in TASKS.items() if ":" not in name and len(task.metrics) > bool(task.target)]
+"""The tasks that the sample has references for. `test_benchmarks.py` has the others."""
+
 
 def test_task_names_are_distinct():
     assert len(TASKS) == sum(len(benchmark.tasks()) for benchmark in BENCHMARKS)
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", SAMPLED)
 def test_a_split_has_distinct_ids_and_plain_code(name):
     task, split = TASKS[name], load_split(name, "test", Sample())
     ids = [example.id for example in split.examples]
@@ -29,7 +32,7 @@ def test_a_split_has_distinct_ids_and_plain_code(name):
         assert function_names(task.target, example.reference)
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", SAMPLED)
 def test_its_references_get_full_marks(name):
     references = [example.reference for example in load_split(name, "test", Sample()).examples]
     metrics = [each for each in TASKS[name].metrics if not METRICS[each].executes]

@@ -5,6 +5,7 @@ costs it about a millisecond. It does no retry.
 """
 
 import os
+import re
 import shutil
 import sys
 import sysconfig
@@ -17,22 +18,33 @@ from pathlib import Path
 from typing import Any
 
 import harness
-from harness.judging.tests.script import passed_inputs
+from harness.judging.tests.script import call_arguments
 from harness.languages import LANGUAGES
+from harness.languages.cpp import syntax as cpp
+from harness.languages.entry import Entry
 from harness.languages.forms import as_plain
+from harness.languages.java import syntax as java
+from harness.languages.python import syntax as python
 from harness.languages.python.toolchain import _IMPORTS
+from harness.languages.types import ANY
 from harness.sandbox.limits import Limits
 from harness.sandbox.process import Process
 from harness_experiments.speed.bench import Bench
 from harness_experiments.speed.measuring import Measurement, isolated, timed
 from harness_experiments.speed.report import Line, Target
-from harness_tasks.benchmarks.transcoder.problem import RULES
 from harness_tasks.catalog import TASKS
 
-TARGETS = {"python-to-java": Target(10, 25), "java-to-python": Target(6, 12), "java-to-cpp": Target(4, 8)}
+TARGETS = {"python-to-java": Target(25, 40), "java-to-python": Target(8, 12), "java-to-cpp": Target(12, 20)}
+DEPEND_ON_THE_CANDIDATE = {
+    "STACK_SET_3_REVERSE_STRING_USING_STACK": "the published script gives the reference a list that was changed",
+    "MAXIMUM_SUM_PAIRS_SPECIFIC_DIFFERENCE_1": "the published script gives the reference a list that was changed",
+    "FIND_MINIMUM_RADIUS_ATLEAST_K_POINT_LIE_INSIDE_CIRCLE": "the reference reads past an array",
+    "FIRST_UPPERCASE_LETTER_IN_A_STRING_ITERATIVE_AND_RECURSIVE_1": "the reference reads past a string",
+}
+"""The scripts whose verdicts are known to differ, and why."""
 PLAIN_LIMITS = Limits(memory=2**36, threads=1000)
 PLAIN_LOADER = """
-pow, _report = __builtins__.pow, print
+pow = __builtins__.pow
 def _load(code, entry, script):
     names = dict(script)
     exec(code, names)
@@ -62,8 +74,7 @@ def plain_setup(language: str, cache: Path) -> Any:
 
 def plain_outcome(language: str, setup: Any, script: str, code: str) -> str:
     name, policy, commands = setup
-    program = RULES[language].program(script, as_plain(language, code), ["f_gold", "f_filled"])
-    files = {name: (_IMPORTS + PLAIN_LOADER + program if language == "python" else program).encode()}
+    files = {name: published_program(language, script, as_plain(language, code)).encode()}
     for command in commands:
         if not command:
             binary = Path(f"{os.getpid()}.out").resolve()
@@ -77,8 +88,23 @@ def plain_outcome(language: str, setup: Any, script: str, code: str) -> str:
             break
     if result.exceeded in ("CPU time", "wall time"):
         return "timeout"
-    counts = passed_inputs(result.stdout)
-    return "error" if not counts else "success" if counts[0] == counts[1] else "failure"
+    counts = re.findall(r"#Results: *(\d+), *(\d+)", result.stdout)
+    return "error" if not counts else "success" if counts[-1][0] == counts[-1][1] else "failure"
+
+
+def published_program(language: str, script: str, code: str) -> str:
+    """Returns the script as it was published, with its reference, and the candidate as the harness places it."""
+    head, tail = re.split(r"(?:#|//)TOFILL", script, maxsplit=1)
+    entry = Entry(["f_gold", "f_filled"], [ANY] * len(call_arguments(tail)) if language != "python" else None)
+    if language == "python":
+        code, call = python.place(code, entry)
+        return f"{_IMPORTS}{PLAIN_LOADER}{head}f_filled = _load({code!r}, {call!r}, globals()){tail}"
+    if language == "cpp":
+        placed = cpp.place(code, entry)
+        return f"{head}{placed.code}\n{tail.replace('f_filled(', f'{placed.call}(')}"
+    imports, declaration, call, _ = java.place(code, entry)
+    head = re.sub(r"(?:public\s+)?class\s+[^{]+\{", "class TestScript {", head, count=1)
+    return f"{imports}{head}static {declaration}{tail.replace('f_filled(', f'{call}(')}"
 
 
 def ca(bench: Bench, name: str) -> Iterator[Line]:
@@ -89,7 +115,15 @@ def ca(bench: Bench, name: str) -> Iterator[Line]:
     differing = [row["id"] for row, outcome in pairs if (row["first_outcome"] or row["outcome"]) != outcome]
     work = f"`ca`, {len(own.result)} candidates of {name}"
     note = f"Verdicts differ on {', '.join(differing)}" if differing else ""
-    yield Line(work, own, "fresh processes, 30 s limit", stock, not differing, TARGETS[name], note)
+    yield Line(
+        work,
+        own,
+        "fresh processes, 30 s limit",
+        stock,
+        set(differing) <= DEPEND_ON_THE_CANDIDATE.keys(),
+        TARGETS[name],
+        note,
+    )
 
 
 def ours(bench: Bench, name: str, cache: Path) -> Measurement:

@@ -64,6 +64,14 @@ class Exploration:
         if not self._domain.given:
             self._enlarge()
 
+    def reach_beyond(self, wider: Domain) -> None:
+        """Keeps inputs from a wider domain if they take a branch that no other does: the source was written for them."""
+        reached, count = {branch for each in self.finished for branch in each.call.branches}, len(self.observations)
+        maker = InputMaker(wider, self._rng)
+        self._try([row for row in (maker.row() for _ in range(GUIDED)) if wider.allows(row)])
+        new = [each for each in self.observations[count:] if not each.call.fault and set(each.call.branches) - reached]
+        self.observations[count:] = new
+
     def push_to_extremes(self) -> None:
         """Leaves the domain, for the edges of the types."""
         large = self._enlarge()

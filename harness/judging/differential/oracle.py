@@ -78,7 +78,7 @@ class _Observer:
         if _CHANCE.search(self._text):
             raise Uncovered("it depends on chance")
         program, conditions = self._traced()
-        exploration = self._explored(program)
+        exploration = self._explored(program, conditions or 0)
         observations = self._chosen(self._usable(exploration.observations))
         observations = self._confirmed(observations, program)
         cases = [_case(each) for each in observations]
@@ -124,7 +124,7 @@ class _Observer:
                 break
         return calls
 
-    def _explored(self, program: BuiltProgram) -> Exploration:
+    def _explored(self, program: BuiltProgram, conditions: int) -> Exploration:
         exploration = Exploration(self._domain, lambda rows: self._calls(program, rows), self._text)
         if self._signature.is_guess:
             exploration.start(_TRIAL)
@@ -138,6 +138,9 @@ class _Observer:
         if all((each.call.undefined or "").startswith("crash") for each in exploration.observations):
             raise Uncovered("it does not compile on its own")
         exploration.widen()
+        reached = {branch for each in exploration.finished for branch in each.call.branches}
+        if self._domain.given and len(reached) < 2 * conditions:
+            exploration.reach_beyond(Domain(self._signature.parameters, [], self._text))
         if self._strict:
             exploration.push_to_extremes()
         return exploration

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 from harness.core import Tests
-from harness.judging.printed import same_output
+from harness.judging.printed import same_output, with_marks_apart
 from harness.judging.verdict import Verdict, failure, unfinished
 from harness.languages import LANGUAGES
 from harness.languages.forms import as_plain
@@ -25,11 +25,13 @@ class ProgramTests(Tests):
     cases: Sequence[Sequence[str]]
     """Each is an input, and then every output that is right."""
     tolerance: float = TOLERANCE
+    splits_at_marks: bool = False
+    """Whether a punctuation mark is a word of its own, with or without spaces around it."""
     signature: str = "stdio"
 
     @property
     def content(self) -> str:
-        return json.dumps([self.cases, self.tolerance])
+        return json.dumps([self.cases, self.tolerance, self.splits_at_marks])
 
     def run(self, code: str, pool: "WorkerPool") -> Verdict:
         from harness.judging.caching import cached
@@ -58,4 +60,5 @@ class ProgramTests(Tests):
         return bool(first.strip()) and all(self._is_right(first, right) for _, *right in self.cases)
 
     def _is_right(self, output: str, right: Sequence[str]) -> bool:
-        return any(same_output(expected, output, self.tolerance) for expected in right)
+        words = with_marks_apart if self.splits_at_marks else str
+        return any(same_output(words(expected), words(output), self.tolerance) for expected in right)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from harness.support.terminal import plain
+from harness_leaderboard.ranking.matrix import compacted
 from harness_leaderboard.ranking.tables import LEGEND, Cell, ScoreTable
 
 _LATEX = {character: "\\" + character for character in "&%$#_{}"} | {
@@ -21,7 +22,7 @@ _ACCENTED = "ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâã�
 
 
 def markdown(tables: Sequence[ScoreTable]) -> str:
-    return "\n".join(map(_markdown, tables))
+    return "\n".join(map(_markdown, compacted(tables)))
 
 
 def _markdown(table: ScoreTable) -> str:
@@ -53,7 +54,7 @@ def _markdown(table: ScoreTable) -> str:
 
 
 def latex(tables: Sequence[ScoreTable]) -> str:
-    return "% Needs \\usepackage{booktabs}.\n" + "\n".join(map(_latex, tables))
+    return "% Needs \\usepackage{booktabs}.\n" + "\n".join(map(_latex, compacted(tables)))
 
 
 def _latex(table: ScoreTable) -> str:

@@ -13,6 +13,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from harness.support.terminal import plain
+from harness_leaderboard.ranking.matrix import compacted
 from harness_leaderboard.ranking.tables import LEGEND, Cell, Column, Row, ScoreTable
 from harness_leaderboard.reports.terminal import text
 
@@ -28,7 +29,7 @@ class TerminalTables:
     """The runs to highlight."""
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        for table in self.tables:
+        for table in compacted(self.tables):
             yield from _Layout(table, self.marked, options.max_width).render()
         if any(not table.published for table in self.tables):
             yield text(LEGEND.format(leading="One with *"), "dim")

@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
@@ -33,7 +34,12 @@ def measured_tables(runs: Iterable[Run], holding: Sequence[Run] | None = None) -
     )
     shown = {run.path: run for column in wanted for own in columns[column].values() for run in own}
     resamples = {path: _resamples(run) for path, run in shown.items()}
-    return [_table({column: _cells(column, columns[column], resamples) for column in own}) for own in _grouped(wanted)]
+    tables = [
+        _table({column: _cells(column, columns[column], resamples) for column in own}) for own in _grouped(wanted)
+    ]
+    for earlier, table in pairwise(tables):
+        table.is_repetition = table.title == earlier.title
+    return tables
 
 
 def _columns(run: Run) -> list[Column]:

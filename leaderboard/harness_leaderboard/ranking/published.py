@@ -4,6 +4,7 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Collection
 from importlib.resources import files
+from itertools import groupby
 
 from harness.runs.records import languages_in
 from harness_leaderboard.ranking.tables import Cell, Column, Row, ScoreTable, family, ordered_rows
@@ -25,8 +26,8 @@ def published_tables(tasks: Collection[str] | None = None) -> list[ScoreTable]:
                 for column, score in zip(columns, scores, strict=True)
                 if score != "" and (tasks is None or column.task in tasks)
             }
-            if cells:
-                rows[family(columns[0])].append(Row(system, cells, [source["source"]]))
+            for name, own in groupby(sorted(cells, key=family), family):
+                rows[name].append(Row(system, {column: cells[column] for column in own}, [source["source"]]))
     return [_table(name, own) for name, own in rows.items()]
 
 

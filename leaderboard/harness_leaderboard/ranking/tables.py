@@ -15,6 +15,7 @@ _METRIC_TITLES = {
     "ca": "CA",
     "ca_without_retry": "CA, no retry",
     "equivalence": "Equivalence",
+    "equivalence_strict": "Strict equivalence",
 }
 _LANGUAGES = ("ruby", "javascript", "go", "python", "java", "php")
 
@@ -44,9 +45,18 @@ class Column:
         return bool(self.languages[1])
 
     @property
+    def is_built_in(self) -> bool:
+        return languages_in(self.task) == self.languages
+
+    @property
+    def benchmark(self) -> str:
+        """Empty for the tasks whose names have none."""
+        return self.task.rpartition(":")[0]
+
+    @property
     def task_title(self) -> str:
-        built_in = languages_in(self.task) == self.languages
-        return " to ".join(map(language_title, filter(None, self.languages))) + ("" if built_in else f" ({self.task})")
+        languages = " to ".join(map(language_title, filter(None, self.languages)))
+        return languages if self.is_built_in else f"{languages} ({self.task})"
 
     @property
     def metric_title(self) -> str:
@@ -125,6 +135,8 @@ class ScoreTable:
     notes: list[str] = field(default_factory=list)
     """What holds for every row."""
     published: bool = False
+    is_repetition: bool = False
+    """Whether an earlier table has the same scores on a larger or more official set of examples."""
 
     @property
     def groups(self) -> dict[str, list[Column]]:
@@ -155,7 +167,12 @@ def family(column: Column) -> str:
     """Columns of one family share a table."""
     if not column.translates:
         return "Summarization"
-    return "Translation between " + " and ".join(sorted(map(language_title, filter(None, column.languages))))
+    languages = " and ".join(sorted(map(language_title, filter(None, column.languages))))
+    return (
+        f"{column.benchmark}: translation between {languages}"
+        if column.benchmark
+        else f"Translation between {languages}"
+    )
 
 
 def ordered_rows(rows: list[Row], columns: list[Column]) -> list[Row]:

@@ -13,6 +13,8 @@ from harness.runs.records import DataRecord, Run, best_candidate
 from harness.support.terminal import plain
 from harness_leaderboard.reports.terminal import add_row, text
 
+_EQUIVALENCES = {"equivalence": "", "equivalence_strict": "Strictly: "}
+
 
 def facts(run: Run) -> dict[str, str]:
     found = {
@@ -51,9 +53,13 @@ def _described(data: DataRecord) -> str:
 
 
 def equivalence_of(row: Mapping[str, Any]) -> str | None:
-    if not (finding := row.get("equivalence")):
-        return row.get("uncovered") and f"Not measured: {row['uncovered']}."
-    agreement = f"Agrees with the source on {finding['agreed']} of {finding['inputs']} inputs."
+    found = [f"{lead}{_finding(row[name])}" for name, lead in _EQUIVALENCES.items() if row.get(name)]
+    return "\n\n".join(found) or (row.get("uncovered") and f"Not measured: {row['uncovered']}.")
+
+
+def _finding(finding: Mapping[str, Any]) -> str:
+    reach = "" if finding.get("coverage") is None else f", which reach {finding['coverage']:.0%} of its branches"
+    agreement = f"Agrees with the source on {finding['agreed']} of {finding['inputs']} inputs{reach}."
     if finding["passed"]:
         return agreement
     example = finding["counterexample"]
@@ -86,7 +92,8 @@ def render_example(run: Run, id: str) -> Group:
     if (whole := row.get("reply") or reply).strip() != candidate.strip():
         section("Reply", whole)
     section("Candidate" + (", cut at the length limit" if row.get("cut_off") else ""), candidate, run.target)
-    section("Reference", row["reference"], run.target)
+    if row["reference"]:
+        section("Reference", row["reference"], run.target)
     if "outcome" in row:
         remarks = [row["outcome"], row["category"], row["retried"] and f"on the retry, after {row['first_outcome']}"]
         section(f"Outcome: {', '.join(filter(None, remarks))}", row["diagnostic"])

@@ -40,13 +40,13 @@ class Breakdown:
         name = next(
             (
                 name
-                for name in ("ca", "equivalence", "smoothed_bleu", "bleu", *run.scores)
+                for name in ("ca", "equivalence", "equivalence_strict", "smoothed_bleu", "bleu", *run.scores)
                 if name in run.scores and metric_named(name)
             ),
             None,
         )
         labels = [_executed(row) for row in rows] if run.target else summary_errors.categories(rows)
-        differences = [_difference(row.get("equivalence")) for row in rows]
+        differences = [_difference(row.get("equivalence") or row.get("equivalence_strict")) for row in rows]
         if not (metric := name and metric_named(name)):
             return cls(run, None, list(labels), differences, [None] * len(rows), {})
         statistics, strata = [row.get("statistics", {}).get(name) for row in rows], defaultdict(list)
@@ -111,7 +111,12 @@ class Errors:
             raise HarnessError("Summaries and translations have different categories. Give runs of one kind.")
         rows = [(run, run.rows()) for run in runs]
         if idle := next(
-            (run for run in runs if run.target and not (run.outcomes or "equivalence" in run.scores)), None
+            (
+                run
+                for run in runs
+                if run.target and not (run.outcomes or {"equivalence", "equivalence_strict"} & run.scores.keys())
+            ),
+            None,
         ):
             raise HarnessError(f"{idle.path} has no executed examples, so it has no error categories.")
         executed = [execution_errors.Outcomes.of(own) for run, own in rows if run.target]

@@ -14,6 +14,7 @@ from harness.core import HarnessError, fingerprint
 from harness.runs.records import Run
 from harness.support.parallel import in_parallel
 from harness.support.terminal import log, plain, progress
+from harness_leaderboard.ranking.matrix import matrices_of
 from harness_leaderboard.ranking.tables import LEGEND, ScoreTable
 from harness_leaderboard.reports.attention import Attention, picture
 from harness_leaderboard.reports.details import facts
@@ -57,7 +58,9 @@ def write_site(tables: Sequence[ScoreTable], folder: Path) -> Path:
         written.add(folder / name)
         (folder / name).write_text(templates.get_template(template).render(values), encoding="utf-8")
 
-    write("index.html", "index.html", tables=tables, legend=LEGEND.format(leading="One in bold"))
+    write(
+        "index.html", "index.html", tables=[*matrices_of(tables), *tables], legend=LEGEND.format(leading="One in bold")
+    )
     write("errors.html", "errors.html", tasks=tasks)
     write("attention.html", "attention.html", figures=figures)
     for run in runs:

@@ -59,7 +59,8 @@ class AvatarTC:
         found = {id: cases.get(id) or cases.get(id.rpartition("_")[0]) for id in lines[0]}
         official = all(file_digest(path) == _DIGESTS[name] for name, path in paths.items())
         tokenized = Split(task.name, split, list(map(Example, *lines)), files.origin(self.name), official)
-        tests = {id: ProgramTests(own, TOLERANCE) for id, own in found.items() if own}
+        # Many expected outputs have the spaces that Python's `print` puts around a mark, and Java's programs do not.
+        tests = {id: ProgramTests(own, TOLERANCE, splits_at_marks=True) for id, own in found.items() if own}
         return replace(detokenized(task, tokenized, files.cache_dir), tests=tests)
 
 

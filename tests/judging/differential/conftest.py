@@ -7,23 +7,32 @@ from tests.judging.sources import source
 
 
 @pytest.fixture(scope="session")
-def options(tmp_path_factory):
-    return ExecutionOptions(tmp_path_factory.mktemp("cache"), workers=1)
+def options(new_cache):
+    return ExecutionOptions(new_cache(), workers=1)
 
 
 @pytest.fixture
 def suites(options):
-    def suites(language, *sources):
-        return Oracle(language, options).suites([source(language, code) for code in sources])
+    def suites(language, *sources, strict=False):
+        return Oracle(language, options).suites([source(language, code) for code in sources], strict)
 
     return suites
 
 
 @pytest.fixture
-def categories(options):
+def findings(options):
+    """Takes two languages, and pairs of a source and a candidate."""
+
+    def findings(language, target, *pairs, strict=False):
+        sources = {code: source(language, code) for code, _ in pairs}
+        suites = dict(zip(sources, Oracle(language, options).suites(list(sources.values()), strict), strict=True))
+        assert not any(suite.uncovered for suite in suites.values())
+        return Checker(target, options).check([Candidate(sources[a], suites[a], b) for a, b in pairs], strict)
+
+    return findings
+
+
+@pytest.fixture
+def categories(findings):
     """Each candidate's category, or None if it is equivalent."""
-
-    def categories(language, *trials):
-        return [finding.category for finding in Checker(language, options).check([Candidate(*each) for each in trials])]
-
-    return categories
+    return lambda *given, **more: [finding.category for finding in findings(*given, **more)]
