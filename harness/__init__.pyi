@@ -3,12 +3,14 @@ from .api.attention import attention as attention
 from .api.audit import audit as audit
 from .api.cache import cache_entries as cache_entries
 from .api.cache import clean_cache as clean_cache
+from .api.check import check as check
 from .api.compare import compare as compare
 from .api.data import import_corpus as import_corpus
 from .api.errors import errors as errors
 from .api.evaluate_metric import EVALUATE_MODULE as EVALUATE_MODULE
 from .api.evaluate_metric import evaluate_metric as evaluate_metric
 from .api.export import export as export
+from .api.judge import judge as judge
 from .api.leaderboard import leaderboard as leaderboard
 from .api.probe import probe as probe
 from .api.run import run as run

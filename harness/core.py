@@ -56,6 +56,18 @@ class Declaration(NamedTuple):
     text: str
 
 
+class Turn(NamedTuple):
+    reply: str
+    feedback: str
+
+
+class Conversation(NamedTuple):
+    """A source, and each wrong translation of it so far."""
+
+    source: str
+    turns: Sequence[Turn] = ()
+
+
 class Prediction(NamedTuple):
     candidates: Candidates
     details: Mapping[str, Any] = {}
@@ -85,6 +97,8 @@ class ExecutionOptions:
     cache_dir: Path
     workers: int | None = None
     sandboxed: bool = True
+    keeps_verdicts: bool = True
+    """Whether each candidate's verdict is cached. A training loop would fill a disk with them."""
 
 
 class Tests(Protocol):
@@ -139,6 +153,8 @@ class Split:
     """By id."""
     whole: "Split | None" = field(default=None, repr=False)
     """The split that this one is a part of."""
+    has_all_that_are_scored: bool = False
+    """Whether it is a part only for lack of the examples that the chosen metrics leave out anyway."""
     digest: str | None = None
     """The fingerprint, where it is known without reading the examples."""
     most_pieces: int | None = None
@@ -279,6 +295,9 @@ class Plan:
     """The pretrained model that `model` adapts."""
     training_data: Sequence[Mapping[str, Any]] = ()
     """The records of what a model that was trained elsewhere has learned from."""
+    repairs: int = 0
+    """How many times a wrong translation is sent back."""
+    repair: Callable[[StageContext, Sequence[Conversation]], Iterator[tuple[int, Prediction]]] | None = None
 
 
 class System(Protocol):

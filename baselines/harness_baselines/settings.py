@@ -23,9 +23,13 @@ class Settings(BaseModel):
     PRESET_CHANGES: ClassVar[dict[str, dict[str, Any]]] = {}
     NO_EFFECT: ClassVar[set[str]] = set()
     """Settings that change how the work is done, and not what comes of it."""
+    OPTIONAL: ClassVar[set[str]] = set()
+    """Settings that a record and a stage's key have only if they are set."""
 
     def effective(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude=self.NO_EFFECT)
+        return self.model_dump(
+            mode="json", exclude=self.NO_EFFECT | {name for name in self.OPTIONAL if not getattr(self, name)}
+        )
 
     def needs(self) -> dict[str, tuple[bool, str]]:
         """Maps each setting that takes effect only beside another to whether it does now, and what it needs."""

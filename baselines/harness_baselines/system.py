@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
 from harness.core import DEFAULT_SEED, Corpus, HarnessError, Plan, Stage, Task, fingerprint
+from harness.languages import EXECUTABLE
 from harness_baselines.settings import Settings, TrainingSettings
 
 S = TypeVar("S", bound=Settings, covariant=True)
@@ -33,7 +34,7 @@ class Setup(Generic[S]):
     def identity(self) -> dict[str, Any]:
         """All that affects a prediction, apart from the system's own data and files."""
         return {
-            "settings": self.settings.effective(),
+            "settings": {key: value for key, value in self.settings.effective().items() if key != "repairs"},
             "seed": self.seed,
             "task": [self.task.language, self.task.target],
         }
@@ -59,8 +60,9 @@ class ConfiguredSystem:
     def notes(self) -> list[str]:
         keys = (key for key in self.chosen.effective() if getattr(self.chosen, key) != getattr(self.unchanged, key))
         changed = {key: self.chosen.spelled(key) for key in keys}
-        if len(changed.get("template", "")) > _LONGEST_TEMPLATE:
-            changed["template"] = f"#{fingerprint([changed['template']])[:6]}"
+        for key in ("template", "system_prompt"):
+            if len(changed.get(key, "")) > _LONGEST_TEMPLATE:
+                changed[key] = f"#{fingerprint([changed[key]])[:6]}"
         notes = [f"{key}={text}" for key, text in changed.items()]
         if isinstance(self.chosen, TrainingSettings) and self.preset != "paper":
             notes.insert(0, f"{self.preset} preset" + ("" if "backbone" in changed else f" ({self.chosen.backbone})"))
@@ -68,6 +70,8 @@ class ConfiguredSystem:
 
     def plan(self, task: Task, corpus: Corpus) -> Plan:
         changed = [name for name, value in self.chosen if value != getattr(self.unchanged, name)]
+        if "repairs" in changed and not (task.language in EXECUTABLE and task.target in EXECUTABLE):
+            raise HarnessError("Repairs need a translation between two languages that can be run.")
         plan = self.planning(Setup(self.chosen, self.seed, corpus, task, changed))
         if not isinstance(self.chosen, TrainingSettings):
             return plan

@@ -58,7 +58,7 @@ class RunPlanner:
         measures, external = chosen_metrics(task, request.metrics)
         execution = execution_options(self.cache_dir, request.workers, request.sandbox)
         split = request.selection.apply(benchmark.load(task, request.split, DataFiles(self.source, self.cache_dir)))
-        evaluation = Evaluation(task, split, measures, execution, external)
+        evaluation = Evaluation(task, split, measures, execution, external).on_scored_examples()
         corpus = self._corpus if task.name in TASKS else TrainingData(self.source, self.cache_dir, benchmark)
         return Experiment(
             system, corpus, evaluation, StageCache(self.cache_dir, processes, request.reuse), self.runs_dir

@@ -12,6 +12,7 @@ from harness.cli import (
     attention,
     audit,
     cache,
+    check,
     compare,
     data,
     demo,
@@ -38,6 +39,7 @@ app = typer.Typer(
 app.command(cls=options.Command)(run.run)
 app.command(cls=options.Command)(sweep.sweep)
 app.command(cls=options.Command)(score.score)
+app.command(cls=options.Command)(check.check)
 app.command(cls=options.Command)(leaderboard.leaderboard)
 app.command(cls=options.Command)(compare.compare)
 app.command(cls=options.Command)(errors.errors)

@@ -15,6 +15,8 @@ _CODE = [Path(__file__).parents[1] / name for name in ("judging", "languages", "
 
 def cached(pool: WorkerPool, kind: str, key: Sequence[Any], compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
     """A result is not kept if a program behind it met the wall limit: that may have been the machine's fault."""
+    if kind in ("verdicts", "findings") and not pool.options.keeps_verdicts:
+        return compute()
     setting = source_digest(*_CODE), pool.toolchain.version, astuple(pool.limits), pool.options.sandboxed
     entry = CachedResult.of(pool.options.cache_dir / kind, [setting, *key])
     if (stored := entry.read()) is not None:

@@ -67,5 +67,7 @@ def _words(value: Any) -> str:
         return " ".join(["s", str(len(value)), *map(str, map(ord, value))])
     if isinstance(value, dict):
         ((kind, members),) = value.items()
+        if kind in ("enum", "record"):  # A typed language goes by their order.
+            return _words(members[1] if kind == "enum" else [item for _, item in members])
         return f"{'m' if kind == 'map' else 'l'}{_words(members)[1:]}"
     return "n 0" if value is None else " ".join(["l", str(len(value)), *map(_words, value)])

@@ -47,6 +47,9 @@ class Entry(NamedTuple):
     """Those of the arguments that it will get."""
     index: int | None = None
     """Its place among the code's callees, once it has been chosen."""
+    owner: str = ""
+    methods: Sequence[int] = ()
+    """If it is a class: its name, and the places of the methods to call among its own."""
 
     def among(self, callees: Sequence[Callee]) -> Callee | None:
         """Prefers a likely name, the right number of parameters, one that no other uses, and then the right types."""

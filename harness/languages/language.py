@@ -1,7 +1,7 @@
 """What the harness knows about a programming language, and the modules that its folder may have."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
+    from harness.languages.classes import Class
     from harness.languages.entry import Callee, Entry
     from harness.languages.errors import Rule
     from harness.languages.tracing import Tracer
@@ -47,6 +48,18 @@ class Programs(Protocol):
 
     def with_test(self, code: str, test: str, ending: str) -> str:
         """Returns a program that runs test code on the code, and prints `ending` if that passes."""
+
+
+class Classes(Protocol):
+    """A language's `classes.py`, for the user's own files."""
+
+    def classes(self, code: str) -> Iterator["Class"]: ...
+
+    def program(self, code: str, owner: "Class", methods: Sequence["Callee"], prelude: str, traced: bool) -> str:
+        """Returns a driver's program for sequences of calls to these methods."""
+
+    def bundled(self, path: Path) -> tuple[str, str]:
+        """Returns a file's code with what it needs from the files around it, and a prelude."""
 
 
 class Driver(Protocol):
@@ -128,6 +141,10 @@ class Language:
     @cached_property
     def programs(self) -> Programs:
         return self._module("programs")
+
+    @cached_property
+    def classes(self) -> Classes:
+        return self._module("classes")
 
     @cached_property
     def driver(self) -> Driver:

@@ -1,7 +1,8 @@
 """Types that belong to no language, and what the languages share in reading their own.
 
 A value of such a type is JSON: null, a boolean, a number, a text or a list. Anything else is an object whose one key
-says what it is, as in {"set": [1, 2]} and {"map": [["a", 1]]}. So no value of a program's can pose as another kind.
+says what it is, as in {"set": [1, 2]}, {"map": [["a", 1]]}, {"record": [["x", 1]]} and {"enum": ["RED", 0]}.
+So no value of a program's can pose as another kind.
 """
 
 import re
@@ -17,7 +18,7 @@ LONGEST_TYPE = 300
 @dataclass(frozen=True)
 class Type:
     kind: str
-    """int, float, bool, char, string, list, set, map, optional, tuple, any or unknown."""
+    """int, float, bool, char, string, list, set, map, optional, tuple, record, enum, choice, any or unknown."""
     items: tuple["Type", ...] = ()
     bits: int = 32
     """A number's width. An integer of any size has 0."""
@@ -26,6 +27,8 @@ class Type:
     """A list's length, if the type fixes it."""
     raw: bool = False
     """Whether it is a list that does not know its own length."""
+    names: tuple[str, ...] = ()
+    """A record's fields, an enum's members, or an unknown type's own name."""
 
     @cached_property
     def depth(self) -> int:
@@ -53,6 +56,8 @@ class Type:
 
     def scalars(self, value: Any) -> Iterator[tuple["Type", Any]]:
         """Yields the numbers, texts and nulls in a value, each with the part of this type that would hold it."""
+        if self.kind in ("record", "enum", "choice"):
+            return
         if self.kind == "optional":
             yield from () if value is None else self.items[0].scalars(value)
         elif isinstance(value, dict):
@@ -65,18 +70,27 @@ class Type:
             yield self, value
 
     def stored(self) -> list[Any]:
-        return [self.kind, [item.stored() for item in self.items], self.bits, self.signed, self.size, self.raw]
+        return [
+            self.kind,
+            [item.stored() for item in self.items],
+            self.bits,
+            self.signed,
+            self.size,
+            self.raw,
+            self.names,
+        ]
 
     @classmethod
     def restored(cls, stored: list[Any]) -> "Type":
-        return cls(stored[0], tuple(map(cls.restored, stored[1])), *stored[2:])
+        return cls(stored[0], tuple(map(cls.restored, stored[1])), *stored[2:-1], tuple(stored[-1]))
 
     def item(self, place: int) -> "Type":
         return self.items[min(place, len(self.items) - 1)] if self.items else ANY
 
 
 INT, LONG, FLOAT, DOUBLE = Type("int"), Type("int", bits=64), Type("float"), Type("float", bits=64)
-BOOL, CHAR, STRING, ANY, UNKNOWN = map(Type, ("bool", "char", "string", "any", "unknown"))
+BOOL, CHAR, STRING, UNKNOWN = map(Type, ("bool", "char", "string", "unknown"))
+ANY = Type("any", bits=0)
 
 
 def list_of(item: Type, depth: int = 1) -> Type:
@@ -102,7 +116,9 @@ class TypeNames(NamedTuple):
         qualified, _, rest = text.partition("<")
         name = re.split(r"\.|::", qualified)[-1].strip()
         if not (kind := next((kind for names, kind in self.containers.items() if name in names.split()), None)):
-            return next((type for names, type in self.scalars.items() if name in names.split()), UNKNOWN)
+            return next(
+                (type for names, type in self.scalars.items() if name in names.split()), Type("unknown", names=(name,))
+            )
         arguments = separated(rest.rpartition(">")[0])
         if kind == "tuple":
             return Type(kind, tuple(map(type_of, arguments))) if arguments else list_of(ANY)
@@ -121,3 +137,10 @@ def separated(text: str, separator: str = ",") -> list[str]:
         else:
             parts[-1] += character
     return [part.strip() for part in parts if part.strip()]
+
+
+def as_value(data: Any) -> Any:
+    """Returns a user's JSON as such a value, where an object is a map."""
+    if isinstance(data, dict):
+        return {"map": [[key, as_value(item)] for key, item in data.items()]}
+    return list(map(as_value, data)) if isinstance(data, list | tuple) else data

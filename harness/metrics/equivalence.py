@@ -22,7 +22,11 @@ class Equivalence(Metric):
     def scope(self, submission: Submission) -> Scope:
         split, suites = submission.split, submission.suites(self.strict)
         covered = [example for example in split.examples if example.id in suites and not suites[example.id].uncovered]
-        return Scope(covered, split.official, [split.stored(example).source for example in covered])
+        return Scope(
+            covered,
+            split.official or bool(split.has_all_that_are_scored and split.whole and split.whole.official),
+            [split.stored(example).source for example in covered],
+        )
 
     def details(self, submission: Submission) -> Mapping[str, Mapping[str, Any]]:
         left_out = {

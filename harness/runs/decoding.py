@@ -1,7 +1,9 @@
 """The stage that asks a system for its predictions. Each is stored as it arrives, so none is ever made twice."""
 
 import json
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from harness.core import Plan, Prediction, Split, Stage, StageContext, Task, fingerprint
@@ -16,21 +18,32 @@ def decoding_stage(plan: Plan, task: Task, split: Split, name: str) -> Stage:
     elif task.target and not split.tokenized:
         sources = [as_tokenized(task.language, source) for source in stored]
 
+    def predict(context: StageContext, rows: Sequence[int]) -> Iterator[tuple[int, Prediction]]:
+        return plan.predict(context, [sources[row] for row in rows])
+
+    settings = {"decoding": plan.decoding, "sources": fingerprint(stored)}
+    stage = predicting_stage(f"decode {name}", len(sources), predict)
+    return replace(stage, settings=settings, parents=(plan.model,) if plan.model else (), on_device=plan.on_device)
+
+
+def predicting_stage(
+    name: str, count: int, predict: Callable[[StageContext, Sequence[int]], Iterator[tuple[int, Prediction]]]
+) -> Stage:
+    """`predict` gets the rows that have no prediction yet, and yields each one's place among them."""
+
     def decode(context: StageContext) -> None:
         finished = context.processes.broadcast(set(_stored(context.folder)))
-        waiting = context.processes.shard([row for row in range(len(sources)) if row not in finished])
+        waiting = context.processes.shard([row for row in range(count) if row not in finished])
         with (
             (context.folder / f"predictions.{context.processes.rank}.jsonl").open("ab") as file,
             progress(context.name, len(finished) + len(waiting), len(finished)) as update,
         ):
-            predictions = plan.predict(context, [sources[row] for row in waiting]) if waiting else []
-            for done, (index, prediction) in enumerate(predictions, len(finished) + 1):
+            for done, (index, prediction) in enumerate(predict(context, waiting) if waiting else [], len(finished) + 1):
                 file.write(b"\n" + json.dumps([waiting[index], *prediction]).encode())
                 file.flush()
                 update(done)
 
-    settings = {"decoding": plan.decoding, "sources": fingerprint(stored)}
-    return Stage(f"decode {name}", settings, decode, (plan.model,) if plan.model else (), on_device=plan.on_device)
+    return Stage(name, {}, decode)
 
 
 def decoded(folder: Path) -> list[Prediction]:

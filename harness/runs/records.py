@@ -55,6 +55,14 @@ class StageRecord(BaseModel):
     trainable_parameters: int | None = None
 
 
+class Round(BaseModel):
+    """How a run stood after its first answers, or after a round of repairs."""
+
+    scores: dict[str, FiniteFloat]
+    tokens: dict[str, int]
+    """All that it had used by then."""
+
+
 class Run(BaseModel):
     format: int = FORMAT
     path: Path = Field(exclude=True)
@@ -75,6 +83,7 @@ class Run(BaseModel):
     uncovered: dict[str, int] = {}
     """How many functions `equivalence` leaves out, by reason."""
     tokens: dict[str, int] = {}
+    rounds: list[Round] = []
     notes: list[str] = []
     settings: dict[str, Any] = {}
     training_data: list[DataRecord] = []

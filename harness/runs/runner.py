@@ -15,13 +15,13 @@ from harness.core import Candidates, Corpus, HarnessError, Prediction, Split, Sy
 from harness.predictions.replies.summary import summaries_in
 from harness.runs.attempts import Attempt
 from harness.runs.decoding import decoded, decoding_stage
-from harness.runs.records import FLOORS, DataRecord, Run, StageRecord, candidates_in
+from harness.runs.records import FLOORS, DataRecord, Round, Run, StageRecord, candidates_in
+from harness.runs.repairs import TOKENS, repair_stage
 from harness.runs.scoring import Evaluation, references
 from harness.support.redaction import shown_system
 from harness.support.terminal import log
 
 _LIBRARIES = ("code-harness", "torch", "transformers", "adapters")
-_TOKENS = ("prompt_tokens", "completion_tokens")
 _COUNTED = {
     "cut_off": "replies cut at the length limit",
     "failure": "failed calls counted as wrong",
@@ -72,6 +72,10 @@ class Experiment:
         decoding = decoding_stage(plan, task, split, f"{split.language} {split.name}")
         self._attempt = Attempt(decoding, cache) if plan.opaque else None
         self._decoding = self._attempt.stage if self._attempt else decoding
+        self._rounds = [self._decoding]
+        for number in range(1, plan.repairs + 1):
+            self._rounds.append(repair_stage(plan, task, split, self._rounds[-1], number, evaluation.execution))
+        self._decoding = self._rounds[-1]
         self.stages = self._decoding.lineage()
         self.run = run = _new_run(system.name, task, split, runs_dir, [decoding.key, system.settings])
         run.settings = dict(system.settings)
@@ -114,9 +118,7 @@ class Experiment:
         run.stages = [StageRecord(name=stage.name, key=stage.key, **report) for stage, report in reports.items()]
         run.save_curves({stage.name: report["curves"] for stage, report in reports.items() if "curves" in report})
         candidates, details = zip(*self._predictions, strict=True)
-        run.tokens = {
-            name: sum(each[name] for each in details) for name in _TOKENS if all(name in each for each in details)
-        }
+        run.tokens = _tokens(details)
         run.served_models = sorted({each["served_model"] for each in details if each.get("served_model")})
         for name, fact in _COUNTED.items():
             if count := sum(bool(each.get(name)) for each in details):
@@ -126,7 +128,15 @@ class Experiment:
             run.notes.append(f"answered by several models ({', '.join(run.served_models)})")
         if self._attempt:
             self._attempt.ends_in(run.path)
-        return self.evaluation.score(run, candidates, details)
+        run = self.evaluation.score(run, candidates, details)
+        if self.plan.repairs:
+            run.rounds = [self._round(decoded(self.cache.folder(stage))) for stage in self._rounds]
+            run.save(run.rows(), run.resamples())
+        return run
+
+    def _round(self, predictions: Sequence[Prediction]) -> Round:
+        candidates, details = zip(*predictions, strict=True)
+        return Round(scores=self.evaluation.execution_scores(candidates), tokens=_tokens(details))
 
     @cached_property
     def _predictions(self) -> list[Prediction]:
@@ -159,6 +169,12 @@ def score_floor(
     if not evaluation.has_scored(run.path, predictions):
         run.notes.append(note)
         evaluation.score(run, predictions)
+
+
+def _tokens(details: Sequence[Mapping[str, Any]]) -> dict[str, int]:
+    """Counts the tokens of all the attempts, if each says how many it had."""
+    attempts = [each for own in details for each in (own, *own.get("attempts", ()))]
+    return {name: sum(each[name] for each in attempts) for name in TOKENS if all(name in each for each in attempts)}
 
 
 def _record(data: Split) -> DataRecord:

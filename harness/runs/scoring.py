@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +59,24 @@ class Evaluation:
         if not run.scores:
             raise HarnessError("None of these examples has a test for these metrics, so none can be executed.")
         return run
+
+    def execution_scores(self, predictions: Sequence[Candidates]) -> dict[str, float]:
+        """Returns the scores that run code, and stores nothing."""
+        submission = Submission(self.task, self.split, predictions, self.execution)
+        metrics = [metric for metric in self.metrics if metric.executes and metric.scope(submission).examples]
+        return {metric.name: metric.aggregate(metric.measure(submission)) for metric in metrics}
+
+    def on_scored_examples(self) -> "Evaluation":
+        """Returns the same without the examples that none of its metrics scores, so that no system is asked for them."""
+        if self.external or not all(metric.executes for metric in self.metrics):
+            return self
+        submission = Submission(self.task, self.split, [], self.execution)
+        scored = {example.id for metric in self.metrics for example in metric.scope(submission).examples}
+        examples = [example for example in self.split.examples if example.id in scored]
+        part = self.split.part(
+            examples or self.split.examples, f"only the functions that are scored ({len(examples):,})"
+        )
+        return replace(self, split=replace(part, has_all_that_are_scored=part.whole is self.split))
 
     def has_scored(self, path: Path, predictions: Sequence[Candidates]) -> bool:
         """Whether the run in this folder has every one of these scores."""

@@ -57,3 +57,21 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def read_text(path: Path) -> str:
+    return "".join(read_lines(path))
+
+
+def with_includes(path: Path, line: re.Pattern[str], suffix: str = "", seen: set[Path] | None = None) -> str:
+    """Returns a file with each such line replaced, once, by the file beside it that the line's first group names."""
+    seen = {path.resolve()} if seen is None else seen
+
+    def included(match: re.Match[str]) -> str:
+        if not (file := (path.parent / f"{match[1]}{suffix}").resolve()).is_file():
+            return match[0]
+        is_new = file not in seen
+        seen.add(file)
+        return with_includes(file, line, suffix, seen) if is_new else ""
+
+    return line.sub(included, read_text(path))

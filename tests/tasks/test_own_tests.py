@@ -20,8 +20,8 @@ def task(*rows):
 
 def test_functions_need_no_reference():
     run = harness.score([RIGHT, WRONG], task({}, {}))
-    assert run.scores == {"equivalence": 50, "equivalence_strict": 0}  # JavaScript's numbers hold only 53 bits.
-    assert [row["equivalence_strict"]["category"] for row in run.rows()] == ["overflow", "negative"]
+    assert run.scores == {"equivalence": 50, "equivalence_strict": 50}
+    assert [row["equivalence_strict"]["category"] for row in run.rows()] == [None, "negative"]
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from typing import ClassVar, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from harness.core import Candidates, HarnessError, Plan, Prediction, StageContext, Task
+from harness.core import Candidates, Conversation, HarnessError, Plan, Prediction, StageContext, Task
 from harness.languages import LANGUAGES
 from harness.predictions import entry
 from harness.predictions.replies.summary import summaries_in
@@ -23,12 +23,16 @@ from harness.support.parallel import batched
 from harness.support.redaction import answer_scrubber, scrubber, shown_command
 from harness.support.text import one_line
 from harness_baselines.external.concurrent import Failed, concurrently
+from harness_baselines.external.prompts import repair_request
+from harness_baselines.external.settings import Repairs
 from harness_baselines.settings import Settings
 from harness_baselines.system import Setup
 
 
 class CommandSettings(Settings):
     NO_EFFECT: ClassVar[set[str]] = {"concurrency", "batch_size"}
+
+    OPTIONAL: ClassVar[set[str]] = {"repairs"}
 
     model: str = Field(default="", min_length=1)
     """The command line that follows the colon in the system's name"""
@@ -38,6 +42,8 @@ class CommandSettings(Settings):
     """With jsonl, the lines of one call"""
     sampled: bool = False
     """Its lists of candidates are samples, for pass@k, rather than ranked"""
+    repairs: Repairs = 0
+    """How often a wrong translation is sent back, with the compiler's message or a counterexample"""
     failures: Literal["stop", "wrong"] = "stop"
     """Whether a call that fails must be repeated, or is a wrong answer"""
     concurrency: PositiveInt = 1
@@ -46,7 +52,9 @@ class CommandSettings(Settings):
     """Seconds for one call"""
 
     def needs(self) -> dict[str, tuple[bool, str]]:
-        return dict.fromkeys(("sampled", "batch_size"), (self.jsonl, "jsonl=true"))
+        return dict.fromkeys(("sampled", "batch_size"), (self.jsonl, "jsonl=true")) | {
+            "repairs": (not self.sampled, "sampled=false")
+        }
 
 
 def command(setup: Setup[CommandSettings]) -> Plan:
@@ -59,7 +67,7 @@ def command(setup: Setup[CommandSettings]) -> Plan:
         raise HarnessError(f"The program {shown_command(''.join(line[:1]))!r} is not found, or is not executable.")
     files = [file_digest(Path(each)) for each in (found, *line[1:]) if os.path.isfile(each)]  # noqa: PTH113
 
-    def predict(context: StageContext, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
+    def answer(context: StageContext, sources: Sequence[Conversation]) -> Iterator[tuple[int, Prediction]]:
         program = _Program(line, settings, setup.task, setup.seed)
         batches = batched(range(len(sources)), settings.batch_size if settings.jsonl else 1)
         try:
@@ -70,7 +78,15 @@ def command(setup: Setup[CommandSettings]) -> Plan:
         finally:
             program.stop()
 
-    return Plan(None, predict, setup.identity | {"command": files}, sampled=settings.sampled, opaque=True)
+    return Plan(
+        None,
+        lambda context, sources: answer(context, list(map(Conversation, sources))),
+        setup.identity | {"command": files},
+        sampled=settings.sampled,
+        opaque=True,
+        repairs=settings.repairs,
+        repair=answer,
+    )
 
 
 class _Program:
@@ -82,16 +98,24 @@ class _Program:
         self.suffix = LANGUAGES[task.language].suffixes[0] if task.language in LANGUAGES else f".{task.language}"
         self.running: set[subprocess.Popen[bytes]] = set()
 
-    def answer(self, sources: Sequence[str]) -> list[Prediction]:
+    def answer(self, sources: Sequence[Conversation]) -> list[Prediction]:
         try:
             if not self.settings.jsonl:
-                return [self._prediction([self._run(sources[0] + "\n").rstrip()])]
-            output = self._run("".join(json.dumps({"source": text, **self.facts}) + "\n" for text in sources))
+                return [self._prediction([self._run(self._as_text(sources[0])).rstrip()])]
+            output = self._run("".join(json.dumps(self._as_row(each)) + "\n" for each in sources))
             return list(map(self._prediction, _parsed(output, len(sources))))
         except Failed as failure:
             if self.settings.failures == "stop":
                 raise Failed(f"{failure} With --set failures=wrong, that is a wrong answer.") from None
             return [Prediction([""], {"failure": str(failure)})] * len(sources)
+
+    def _as_text(self, conversation: Conversation) -> str:
+        turns = (f"\n{reply}\n\n{repair_request(feedback, self.task)}\n" for reply, feedback in conversation.turns)
+        return "".join([conversation.source, "\n", *turns])
+
+    def _as_row(self, conversation: Conversation) -> dict[str, object]:
+        attempts = [{"prediction": reply, "feedback": feedback} for reply, feedback in conversation.turns]
+        return {"source": conversation.source, **self.facts} | ({"attempts": attempts} if attempts else {})
 
     def _prediction(self, replies: Candidates) -> Prediction:
         replies = list(map(self.scrubbed_answer, replies))

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from harness.cache.results import CachedResult
-from harness.core import Plan, Prediction, StageContext, fingerprint
+from harness.core import Conversation, Plan, Prediction, StageContext, fingerprint
 from harness_baselines.external.chat_client import USUAL_LIMIT, ChatClient
 from harness_baselines.external.concurrent import concurrently
 from harness_baselines.external.prompts import Prompts, Reply
@@ -18,9 +18,9 @@ def endpoint(setup: Setup[EndpointSettings]) -> Plan:
     settings, prompts = setup.settings, Prompts(setup)
     count = settings.samples or 1
 
-    def predict(context: StageContext, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
+    def answer(context: StageContext, conversations: Sequence[Conversation]) -> Iterator[tuple[int, Prediction]]:
         client, replies = ChatClient(settings), defaultdict[int, dict[int, Reply]](dict)
-        asked = (prompts.messages(source, prompts.shots(source)) for source in sources)
+        asked = (prompts.messages(source, prompts.shots(source), turns) for source, turns in conversations)
         # Few servers give several choices at once, so each sample is a request.
         requests = (
             (row, n, _request(settings, messages, setup.seed, n))
@@ -43,12 +43,14 @@ def endpoint(setup: Setup[EndpointSettings]) -> Plan:
 
     return Plan(
         None,
-        predict,
+        lambda context, sources: answer(context, list(map(Conversation, sources))),
         prompts.identity | {"endpoint": 1},
         sampled=settings.samples > 0,
         on_device=False,
         opaque=True,
         prompt=prompts.template,
+        repairs=settings.repairs,
+        repair=answer,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.core import HarnessError, Plan, Prediction, StageContext
+from harness.core import Conversation, HarnessError, Plan, Prediction, StageContext
 from harness_baselines.backbones.hub import pinned_model
 from harness_baselines.external.prompts import Prompts
 from harness_baselines.external.settings import HubSettings
@@ -21,5 +21,18 @@ def hub(setup: Setup[HubSettings]) -> Plan:
 
         return HubModel(model, settings, prompts).predict(sources)
 
+    def repair(context: StageContext, conversations: Sequence[Conversation]) -> Iterator[tuple[int, Prediction]]:
+        from harness_baselines.external.hub_model import HubModel
+
+        return HubModel(model, settings, prompts).answer(conversations)
+
     identity = prompts.identity | {"hub": model.identity}
-    return Plan(None, predict, identity, sampled=settings.samples > 0, prompt=prompts.template)
+    return Plan(
+        None,
+        predict,
+        identity,
+        sampled=settings.samples > 0,
+        prompt=prompts.template,
+        repairs=settings.repairs,
+        repair=repair,
+    )

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 import torch
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
-from harness.core import HarnessError, Prediction, fingerprint
+from harness.core import Conversation, HarnessError, Prediction, Turn, fingerprint
 from harness.support.parallel import batched
 from harness.support.terminal import log
 from harness_baselines.backbones.families import LLAMA
@@ -54,7 +55,10 @@ class HubModel:
         self.room = self._room()
 
     def predict(self, sources: Sequence[str]) -> Iterator[tuple[int, Prediction]]:
-        prompts, truncated = zip(*map(self._fitted, sources), strict=True)
+        return self.answer(list(map(Conversation, sources)))
+
+    def answer(self, conversations: Sequence[Conversation]) -> Iterator[tuple[int, Prediction]]:
+        prompts, truncated = zip(*starmap(self._fitted, conversations), strict=True)
         for row, outputs in self._searched(prompts) if self.packed else self._generated(prompts):
             replies = [self._reply(ids, 0 if number else len(prompts[row])) for number, ids in enumerate(outputs)]
             yield row, self.prompts.prediction(replies, not self.chats, source_truncated=truncated[row])
@@ -142,22 +146,27 @@ class HubModel:
             )
         return room
 
-    def _fitted(self, source: str) -> tuple[list[int], bool]:
+    def _fitted(self, source: str, turns: Sequence[Turn] = ()) -> tuple[list[int], bool]:
         """The prompt, and whether the source was cut for it to fit."""
         shots, shown = self.prompts.shots(source), source
-        while len(ids := self._encoded(shown, shots)) > self.room:
+        while len(ids := self._encoded(shown, shots, turns)) > self.room:
+            if turns and not shots:
+                turns = turns[1:]
+                continue
             if not shots and not shown:
                 raise HarnessError(f"The template alone has more than the {self.room} tokens that a prompt may have.")
             shots, shown = (shots[1:], shown) if shots else ([], shown[: len(shown) * self.room // len(ids) * 19 // 20])
         return ids, shown != source
 
-    def _encoded(self, source: str, shots: Sequence[Any]) -> list[int]:
+    def _encoded(self, source: str, shots: Sequence[Any], turns: Sequence[Turn] = ()) -> list[int]:
         if self.chats:
             text = self.tokenizer.apply_chat_template(
-                self.prompts.messages(source, shots), add_generation_prompt=True, tokenize=False
+                self.prompts.messages(source, shots, turns), add_generation_prompt=True, tokenize=False
             )
             return self.tokenizer(text, add_special_tokens=False, verbose=False).input_ids
-        return self.tokenizer(self.prompts.text(source, shots), verbose=False, split_special_tokens=True).input_ids
+        return self.tokenizer(
+            self.prompts.text(source, shots, turns), verbose=False, split_special_tokens=True
+        ).input_ids
 
     def _generate(self, prompts: Sequence[list[int]]) -> list[list[list[int]]] | None:
         """Returns each prompt's outputs, or None if memory ran out."""

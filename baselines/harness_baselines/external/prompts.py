@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from harness.core import Example, Prediction, fingerprint
+from harness.core import Example, Prediction, Task, Turn, fingerprint
 from harness.languages import TRANSLATABLE, language_title
 from harness.languages.entry import function_names
 from harness.predictions.replies.code import code_in
@@ -19,6 +19,11 @@ SUMMARIZE = "Summarize this {language} function in one short sentence.\n\n{sourc
 TRANSLATE = (
     "Translate this {language} function into {target}. Reply with only the {target} function.\n\n{source}\n\n{target}:"
 )
+
+
+def repair_request(feedback: str, task: Task) -> str:
+    target = language_title(str(task.target))
+    return f"That translation is wrong. {feedback}\n\nReply with only the whole corrected {target} code."
 
 
 class Reply(NamedTuple):
@@ -56,19 +61,28 @@ class Prompts:
         drawn = rng.sample(self._solved, min(2 * count, len(self._solved)))
         return [example for example in drawn if example.source != source][:count]
 
-    def messages(self, source: str, shots: Sequence[Example]) -> list[dict[str, str]]:
-        turns = []
+    def messages(self, source: str, shots: Sequence[Example], earlier: Sequence[Turn] = ()) -> list[dict[str, str]]:
+        """`earlier` are the model's wrong translations of the source."""
+        turns = [{"role": "system", "content": self.settings.system_prompt}] if self.settings.system_prompt else []
         for example in shots:
             turns += [
                 {"role": "user", "content": self._asked(example.source)},
                 {"role": "assistant", "content": example.reference},
             ]
-        return [*turns, {"role": "user", "content": self._asked(source)}]
+        turns.append({"role": "user", "content": self._asked(source)})
+        for reply, feedback in earlier:
+            turns += [
+                {"role": "assistant", "content": reply},
+                {"role": "user", "content": repair_request(feedback, self.task)},
+            ]
+        return turns
 
-    def text(self, source: str, shots: Sequence[Example]) -> str:
+    def text(self, source: str, shots: Sequence[Example], earlier: Sequence[Turn] = ()) -> str:
         """Returns the prompt for a model that only continues text."""
-        endings = {"user": "\n" if self.task.target else " ", "assistant": "\n\n"}
-        return "".join(turn["content"] + endings[turn["role"]] for turn in self.messages(source, shots)).rstrip(" ")
+        endings = {"user": "\n" if self.task.target else " ", "assistant": "\n\n", "system": "\n\n"}
+        return "".join(
+            turn["content"] + endings[turn["role"]] for turn in self.messages(source, shots, earlier)
+        ).rstrip(" ")
 
     def prediction(self, replies: Sequence[Reply], continued: bool = False, **details: Any) -> Prediction:
         """`continued` says that the model only continued a text, and had no turns of a chat."""

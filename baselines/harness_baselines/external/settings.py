@@ -19,11 +19,20 @@ JsonObject = Annotated[
 ]
 
 
+Repairs = Annotated[int, Field(ge=0, le=20)]
+
+
 class PromptSettings(Settings):
+    OPTIONAL: ClassVar[set[str]] = {"system_prompt", "repairs"}
+
     model: str = Field(default="", min_length=1)
     """What follows the colon in the system's name"""
     template: str | None = None
     """The prompt, or a file that holds it, with {source} and any of {language} and {target}"""
+    system_prompt: str = ""
+    """What a chat model is told before the prompt"""
+    repairs: Repairs = 0
+    """How often a wrong translation is sent back, with the compiler's message or a counterexample"""
     shots: int = Field(default=0, ge=0, le=100)
     """Solved examples before each prompt"""
     shot_choice: Literal["bm25", "random"] = "bm25"
@@ -39,7 +48,13 @@ class PromptSettings(Settings):
 
     def needs(self) -> dict[str, tuple[bool, str]]:
         sampling, shots = (self.samples > 0, "samples=1 or more"), (self.shots > 0, "shots=1 or more")
-        return {"temperature": sampling, "top_p": sampling, "shot_choice": shots, "shot_split": shots}
+        return {
+            "temperature": sampling,
+            "top_p": sampling,
+            "shot_choice": shots,
+            "shot_split": shots,
+            "repairs": (not self.samples, "samples=0"),
+        }
 
     def effective(self) -> dict[str, Any]:
         return super().effective() | ({} if self.samples else {"temperature": 0, "top_p": 1})
@@ -81,7 +96,10 @@ class HubSettings(PromptSettings):
     """The most sequences at once; by default what fits for a Llama or a Qwen, else 8 on a CPU and 128 on a GPU"""
 
     def needs(self) -> dict[str, tuple[bool, str]]:
-        return super().needs() | {"length_penalty": (self.beam > 1, "beam=2 or more")}
+        return super().needs() | {
+            "length_penalty": (self.beam > 1, "beam=2 or more"),
+            "repairs": (not self.samples and self.beam == 1, "samples=0 and beam=1"),
+        }
 
 
 class EndpointSettings(PromptSettings):

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 from harness.judging.differential.suite import Case
 from harness.judging.printed import same_output
 from harness.languages.calls import Call
+from harness.languages.entry import plain_name
 
 Effect = Literal["result", "printed", "arguments", "exception"]
 
@@ -34,6 +35,11 @@ class Rules(NamedTuple):
         if isinstance(expected, int | float) and isinstance(got, int | float):
             return self._same_number(expected, got)
         (kind, first), (other, second) = _members(expected), _members(got)
+        if "enum" in (kind, other):
+            return not _labels(expected).isdisjoint(_labels(got, kind != other))
+        if "record" in (kind, other) and first is not None and second is not None:
+            first, second = _fields(kind, first, other, second)
+            kind = other = "list"
         if first is None or second is None or kind == other == "text":
             return self.mixed and not depth and isinstance(got, str) and str(expected).lower() == got.lower()
         if other == "pointer":
@@ -103,6 +109,25 @@ def _members(value: Any) -> tuple[str, list[Any] | None]:
         ((kind, members),) = value.items()
         return kind, members if isinstance(members, list) else None
     return "", None
+
+
+def _labels(value: Any, with_place: bool = True) -> set[str]:
+    """Returns what an enum's member may be in a language without enums: its name, or its place."""
+    _, members = _members(value)
+    own = members[: 1 + with_place] if isinstance(value, dict) and members else [value]
+    return {plain_name(str(each)) for each in own}
+
+
+def _fields(kind: str, first: list[Any], other: str, second: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Returns the values of a record and of what stands for it, by name if they have the same names."""
+    sides = [
+        {plain_name(str(each[0])): each[1] for each in own}
+        if name in ("record", "map") and all(isinstance(each, list) and len(each) == 2 for each in own)
+        else dict(enumerate(own))
+        for name, own in ((kind, first), (other, second))
+    ]
+    order = sides[0] if sides[0].keys() == sides[1].keys() else sides[1]
+    return list(sides[0].values()), [sides[1][key] for key in order]
 
 
 def _key(key: Any) -> Any:

@@ -55,6 +55,8 @@ class ArgumentMapping:
 
     def as_the_sources(self, case: Case, afterwards: Any) -> Any:
         """Returns the candidate's arguments after a call, in the places of the source's."""
+        if any(type.has("choice") for type in self.types):  # A class is judged by its results.
+            return case.arguments
         if not isinstance(afterwards, list) or len(afterwards) != len(self._places):
             return afterwards
         own = {n: value for (n, measure), value in zip(self._places, afterwards, strict=True) if not measure}
@@ -63,7 +65,7 @@ class ArgumentMapping:
 
 def _holds(type: Type, value: Any) -> bool:
     """An integer type may lack negative or 64-bit numbers, but one of under 32 bits is no excuse."""
-    if type.kind == "int" and isinstance(value, int) and type.bits >= 32:
+    if type.kind in ("int", "any") and isinstance(value, int) and type.bits >= 32:
         return type.limits[0] <= value <= type.limits[1]
     if type.kind == "char" and isinstance(value, str):
         return value.isascii()

@@ -16,11 +16,12 @@ from harness.judging.pool import BuiltProgram, WorkerPool
 from harness.judging.verdict import shown, unfinished
 from harness.languages import LANGUAGES
 from harness.languages.calls import Call, calls_in
+from harness.languages.classes import driver_program
 from harness.languages.entry import Entry
 from harness.languages.errors import messages
 from harness.sandbox.limits import Limits
 
-_LIMITS = Limits(seconds=4)
+_LIMITS = Limits(seconds=4, reference_factor=3)
 _SHOWN_CHARACTERS = 500
 
 
@@ -28,8 +29,10 @@ class Candidate(NamedTuple):
     source: SourceFunction
     suite: Suite
     code: str
-    index: int | None = None
-    """Which of its functions to call, if that is known."""
+    entry: Entry | None = None
+    """Which of its functions or classes to call, if that is known."""
+    prelude: str | None = None
+    """What it needs, if that is not what the source's benchmark gives."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,15 @@ class Finding:
     kinds: list[str] = field(default_factory=list)
     """In a strict comparison, each edge of the types at which it differs."""
 
+    @property
+    def feedback(self) -> str:
+        if not (example := self.counterexample):
+            return f"It agrees with the source on {self.inputs} inputs."
+        if self.category == "does not compile":
+            return f"It does not compile: {example['got']}"
+        effect = {"printed": "what it prints", "arguments": "its arguments afterwards"}.get(example["of"], "its result")
+        return f"It differs from the source in {effect}.\ninput     {example['input']}\nexpected  {example['expected']}\ngot       {example['got']}"
+
 
 class Checker:
     """`ignored` are kinds of difference that a strict comparison accepts."""
@@ -56,32 +68,41 @@ class Checker:
     def check(self, candidates: Sequence[Candidate], strict: bool = False) -> list[Finding]:
         def checked(candidate: Candidate) -> Finding:
             source = candidate.source
-            key = [source.language, source.identity, source.entry_names, *candidate[2:], strict, self._ignored]
+            key = [
+                source.identity,
+                source.entry_names,
+                source.preludes,
+                candidate.suite.cases,
+                *candidate[2:],
+                strict,
+                self._ignored,
+            ]
             return Finding(**cached(self.pool, "findings", key, lambda: vars(self._finding(candidate, strict))))
 
         return self.pool.map(checked, candidates, f"Comparing {self._language.name} with the sources")
 
     def _finding(self, candidate: Candidate, strict: bool) -> Finding:
         """An untyped function does not say whether it wants characters as a list or a string, so either will do."""
-        source, suite, code, index = candidate
-        code, prelude = self._with_constants(code, source)
-        callees = self._language.syntax.callees(code)
-        callee = Entry(source.entry_names, suite.types, index).among(callees)
+        source, suite, code, entry, own_prelude = candidate
+        code, prelude = self._with_constants(code, source) if own_prelude is None else (code, own_prelude)
+        callees, entry = self._language.syntax.callees(code), entry or Entry(source.entry_names, suite.types)
+        callee = None if entry.owner else entry.among(callees)
         mapping = ArgumentMapping(suite, callee)
-        entry = Entry(source.entry_names, mapping.types, callees.index(callee) if callee else None)
-        program = self.pool.build(self._language.driver.program(code, entry, prelude))
+        entry = entry._replace(types=mapping.types, index=callees.index(callee) if callee else None)
+        program = self.pool.build(driver_program(self._language.name, code, entry, prelude))
+        seconds = self.pool.limits.seconds_beside(suite.seconds)
         cases = [case for case in suite.cases if mapping.can_take(case)]
-        if len({repr(case[1:4]) for case in cases}) < 2:  # Too little would be left to show anything.
+        if len({repr(case[1:4]) for case in cases}) < 1 + (own_prelude is None):  # Too little is left to show anything.
             cases = suite.cases
         inputs = list(map(mapping.arguments, cases))
         attempt = _Attempt(candidate, cases, mapping, strict, self._ignored)
-        finding = attempt.finding(self._calls(program, inputs))
+        finding = attempt.finding(self._calls(program, inputs, seconds))
         if (
             not finding.passed
             and not self._language.typed
             and (texts := [list(map(_joined, row)) for row in inputs]) != inputs
         ):
-            return max(finding, attempt.finding(self._calls(program, texts)), key=lambda each: each.agreed)
+            return max(finding, attempt.finding(self._calls(program, texts, seconds)), key=lambda each: each.agreed)
         return finding
 
     def _with_constants(self, code: str, source: SourceFunction) -> tuple[str, str]:
@@ -97,9 +118,9 @@ class Checker:
             prelude += self._language.driver.constant(name, value) if re.search(rf"\b{name}\b", code) else ""
         return code, prelude
 
-    def _calls(self, program: BuiltProgram, inputs: Sequence[list[Any]]) -> list[Call]:
+    def _calls(self, program: BuiltProgram, inputs: Sequence[list[Any]], seconds: float) -> list[Call]:
         """If the program stops early, the last call says why."""
-        execution = program.run(self._language.driver.encode(inputs))
+        execution = program.run(self._language.driver.encode(inputs), seconds)
         calls = calls_in(execution.result.stdout)[: len(inputs)] if execution.compiled else []
         if len(calls) == len(inputs):
             return calls
@@ -139,7 +160,15 @@ class _Attempt(NamedTuple):
             kind = calls[-1].type
         category = kind or category_of([miss for miss, own in counted if not own], total, self.candidate.code)
         named = [each for each in KINDS if any(each == own for _, own in counted)]
-        return Finding(False, total, len(calls) - len(misses), category, _counterexample(first), suite.coverage, named)
+        return Finding(
+            False,
+            total,
+            len(calls) - len(misses),
+            category,
+            _counterexample(first, self.candidate.source),
+            suite.coverage,
+            named,
+        )
 
 
 def _miss(case: Case, call: Call, effect: Effect) -> Miss:
@@ -150,9 +179,9 @@ def _miss(case: Case, call: Call, effect: Effect) -> Miss:
     return Miss(case, effect, case.result if case.result is not None else case.printed or None, call.result, call.fault)
 
 
-def _counterexample(miss: Miss) -> dict[str, str]:
+def _counterexample(miss: Miss, source: SourceFunction) -> dict[str, str]:
     return {
-        "input": ", ".join(map(shown, miss.case.arguments)),
+        "input": source.shown_input(miss.case.arguments),
         "expected": f"throws {miss.case.thrown[:_SHOWN_CHARACTERS]}" if miss.case.thrown else shown(miss.expected),
         "got": miss.fault[:_SHOWN_CHARACTERS] if miss.fault else shown(miss.got),
         "of": "result" if miss.effect == "exception" else miss.effect,

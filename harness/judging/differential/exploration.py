@@ -42,10 +42,10 @@ class Exploration:
     def finished(self) -> list[Observation]:
         return [each for each in self.observations if not each.call.fault]
 
-    def start(self, count: int = RANDOM) -> None:
+    def start(self, count: int = RANDOM, extra: Sequence[list[Any]] = ()) -> None:
         """Tries the given inputs, and random ones."""
         given = self._domain.given
-        self._try([*given, *map(self._domain.trimmed, given)], given=True)
+        self._try([*extra, *given, *map(self._domain.trimmed, given)], given=True)
         self._try(self._allowed((self._maker.row() for _ in range(2 * count)), count))
 
     def widen(self) -> None:

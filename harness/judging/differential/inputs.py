@@ -54,7 +54,8 @@ class InputMaker:
         length = type.size or (len(row[same[0]]) if same else length)
         if type.depth > 2 or type.base.kind not in ("int", "float", "bool", "char", "string"):
             return [
-                self._value(n, type.items[0], row) for _ in range(type.size or min(length, 3 + length * bool(same)))
+                self._value(n, type.items[0], row)
+                for _ in range(type.size or (length if same or type.base.kind == "choice" else min(length, 4)))
             ]
         if type.depth == 2 or (type.depth, type.base.kind) == (1, "string"):
             return self._lines(n, model, length)
@@ -133,6 +134,14 @@ class InputMaker:
             )
         if kind == "optional":
             return None if rng.random() < 0.15 else self._value(n, type.items[0], row)
+        if kind == "enum":
+            return {"enum": list(rng.choice(list(enumerate(type.names))))[::-1]}
+        if kind == "record":
+            return {
+                "record": [[name, self._value(n, item, row)] for name, item in zip(type.names, type.items, strict=True)]
+            }
+        if kind == "choice":
+            return [place := rng.randrange(len(type.items)), self._value(n, type.items[place], row)]
         if kind == "tuple":
             return [self._value(n, item, row) for item in type.items]
         if kind in ("list", "set", "map"):

@@ -4,8 +4,9 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
-from typing import Any
+from typing import Any, Literal
 
 from harness.core import ExecutionOptions
 from harness.judging.caching import cached
@@ -18,7 +19,7 @@ from harness.judging.differential.suite import Case, Suite, Uncovered
 from harness.judging.pool import BuiltProgram, WorkerPool
 from harness.languages import LANGUAGES, trees
 from harness.languages.calls import Call, calls_in
-from harness.languages.tracing import reached
+from harness.languages.classes import driver_program
 from harness.sandbox.limits import Limits
 
 KEPT, LEAST = 300, 3
@@ -37,65 +38,83 @@ _HABITS = {"negative index", "text's end"}
 """Events that a translation must follow if the source relies on them for most inputs."""
 
 
+Given = Literal["domain", "extra", "none"]
+"""Whether a source's given inputs show what it is meant for, or are only more to try, or are not to be used."""
+
+
 class Oracle:
-    def __init__(self, language: str, options: ExecutionOptions) -> None:
-        self.pool = WorkerPool(language, options, _LIMITS)
+    def __init__(self, language: str, options: ExecutionOptions, given: Given = "domain") -> None:
+        self.pool, self._given = WorkerPool(language, options, _LIMITS), given
 
     def suites(self, sources: Sequence[SourceFunction], strict: bool = False) -> list[Suite]:
         def suite(source: SourceFunction) -> Suite:
-            key = [*source.identity, strict]
-            return Suite.restored(cached(self.pool, "suites", key, lambda: _suite(source, self.pool, strict).stored()))
+            key = [*source.identity, strict, self._given]
+            return Suite.restored(cached(self.pool, "suites", key, lambda: self._suite(source, strict).stored()))
 
         return self.pool.map(suite, sources, f"Running the {self.pool.language} sources")
 
-
-def _suite(source: SourceFunction, pool: WorkerPool, strict: bool) -> Suite:
-    reasons = []
-    try:
-        for signature in signatures(source):
-            try:
-                return _Observer(source, signature, pool, strict).suite()
-            except Uncovered as reason:
-                reasons.append(reason)
-    except Uncovered as reason:
-        reasons.append(reason)
-    return Suite(uncovered=str(reasons[0]))
+    def _suite(self, source: SourceFunction, strict: bool) -> Suite:
+        reasons = []
+        try:
+            for signature in signatures(source):
+                try:
+                    return _Observer(source, signature, self.pool, strict, self._given).suite()
+                except Uncovered as reason:
+                    reasons.append(reason)
+        except (Uncovered, RecursionError) as reason:
+            reasons.append(reason if isinstance(reason, Uncovered) else Uncovered("it is nested too deeply"))
+        return Suite(uncovered=str(reasons[0]))
 
 
 class _Observer:
     """Makes the suite of one source, for one reading of its parameters' types."""
 
-    def __init__(self, source: SourceFunction, signature: Signature, pool: WorkerPool, strict: bool) -> None:
-        assert source.callee
-        self._source, self._signature, self._pool, self._strict = source, signature, pool, strict
+    def __init__(
+        self, source: SourceFunction, signature: Signature, pool: WorkerPool, strict: bool, given: Given
+    ) -> None:
+        self._source, self._signature, self._pool, self._strict, self._given = source, signature, pool, strict, given
         self._language = LANGUAGES[source.language]
-        self._functions = reached(source.callee, source.callees)
+        self._functions = source.functions_run()
         self._text = "\n".join(trees.without_comments(each.node) for each in self._functions)
-        self._domain = Domain(signature.parameters, signature.given, self._text)
-        self._entry = source.entry._replace(types=self._domain.types, index=source.callees.index(source.callee))
+        self._domain = Domain(signature.parameters, signature.given if given == "domain" else [], self._text)
+        self._entry, self._seconds = source.call(self._domain.types), 0.0
 
     def suite(self) -> Suite:
+        """A score must not be won by a constant, but a user's own function may well be one."""
+        is_scored = self._given != "extra"
         if _CHANCE.search(self._text):
             raise Uncovered("it depends on chance")
+        if is_scored and not self._domain.types:
+            raise Uncovered("it has no parameters")
         program, conditions = self._traced()
         exploration = self._explored(program, conditions or 0)
-        observations = self._chosen(self._usable(exploration.observations))
-        observations = self._confirmed(observations, program)
-        cases = [_case(each) for each in observations]
-        returning = [case for case in cases if not case.thrown]
-        if len(returning) < min(LEAST, len(exploration.observations)) or not returning:
-            if any(
-                (each.call.thrown or "").startswith(("NameError", "ReferenceError"))
-                for each in exploration.observations
-            ):
-                raise Uncovered("it needs a name that it does not define")
-            raise Uncovered("it is well-defined on too few inputs")
-        if len({repr([case.result, case.printed, case.changed, bool(case.thrown)]) for case in cases}) == 1:
+        observations = self._confirmed(self._chosen(self._usable(exploration.observations)), program)
+        cases = [self._case(each) for each in observations]
+        if sum(not case.thrown for case in cases) < min(LEAST, len(exploration.observations)):
+            raise Uncovered(_why_too_few(exploration.observations))
+        if (
+            is_scored
+            and len({repr([case.result, case.printed, case.changed, bool(case.thrown)]) for case in cases}) == 1
+        ):
             raise Uncovered("it does the same on every input")
         branches = {branch for each in observations for branch in each.call.branches}
         coverage = None if conditions is None else len(branches) / (2 * conditions) if conditions else 1.0
         lengths = [list(pair) for pair in self._domain.lengths.items()]
-        return Suite(self._domain.types, lengths, cases, any(case.result is not None for case in cases), coverage)
+        has_result = any(case.result is not None for case in cases)
+        return Suite(self._domain.types, lengths, cases, has_result, coverage, seconds=self._seconds)
+
+    def _case(self, observation: Observation) -> Case:
+        arguments, call, given = observation
+        is_same = call.thrown or self._entry.owner or STRICT.same(arguments, call.arguments)
+        return Case(
+            arguments,
+            call.result,
+            call.printed,
+            None if is_same else call.arguments,
+            call.thrown,
+            sorted(call.events),
+            given,
+        )
 
     def _traced(self) -> tuple[BuiltProgram, int | None]:
         """Returns the source's program, and how many conditions it reports if its probes compile."""
@@ -109,7 +128,7 @@ class _Observer:
     def _built(self, code: str, constants: Mapping[str, float]) -> BuiltProgram:
         driver = self._language.driver
         prelude = self._source.prelude + "".join(driver.constant(*each) for each in constants.items())
-        return self._pool.build(driver.program(code, self._entry, prelude, traced=True))
+        return self._pool.build(driver_program(self._language.name, code, self._entry, prelude, traced=True))
 
     def _calls(self, program: BuiltProgram, rows: Sequence[list[Any]], again: bool = False) -> list[Call]:
         """An input that ends the process is undefined, and the rest go to a new one."""
@@ -117,6 +136,7 @@ class _Observer:
         for _ in range(_RESTARTS):
             result = program.run(self._language.driver.encode(rows[len(calls) :], again)).result
             calls += calls_in(result.stdout)
+            self._seconds = max(self._seconds, result.seconds)
             if len(calls) >= len(rows):
                 break
             calls.append(Call("", undefined="too many steps" if result.exceeded else f"crash: {result.stderr[-300:]}"))
@@ -125,7 +145,8 @@ class _Observer:
         return calls
 
     def _explored(self, program: BuiltProgram, conditions: int) -> Exploration:
-        exploration = Exploration(self._domain, lambda rows: self._calls(program, rows), self._text)
+        seed = f"feedback on {self._text}" if self._given == "none" else self._text
+        exploration = Exploration(self._domain, lambda rows: self._calls(program, rows), seed)
         if self._signature.is_guess:
             exploration.start(_TRIAL)
             misfits = sum(
@@ -134,7 +155,7 @@ class _Observer:
             )
             if 2 * misfits > len(exploration.observations):
                 raise Uncovered("the types of its parameters are unknown")
-        exploration.start()
+        exploration.start(extra=self._signature.given if self._given == "extra" else [])
         if all((each.call.undefined or "").startswith("crash") for each in exploration.observations):
             raise Uncovered("it does not compile on its own")
         exploration.widen()
@@ -173,11 +194,16 @@ class _Observer:
 
     def _confirmed(self, observations: list[Observation], program: BuiltProgram) -> list[Observation]:
         """Keeps those that the source repeats in their final order, and that do not rest on a choice of its own."""
+        rules = STRICT if self._strict else PLAIN
         for other, event in self._repetitions(program):
             calls = self._calls(other, [each.arguments for each in observations], again=True) if observations else []
             kept = []
             for each, call in zip(observations, calls, strict=False):
-                if not difference(_case(each), call, STRICT if self._strict else PLAIN):
+                if not difference(
+                    case := self._case(each),
+                    call._replace(arguments=case.arguments) if self._entry.owner else call,
+                    rules,
+                ):
                     kept.append(each)
                 elif event and self._strict:
                     kept.append(each._replace(call=each.call._replace(events=[*each.call.events, event])))
@@ -187,22 +213,25 @@ class _Observer:
     def _repetitions(self, program: BuiltProgram) -> Iterator[tuple[BuiltProgram, str | None]]:
         """Yields the program, and then each variant that compiles. Each must be run before the next is asked for."""
         yield program, None
-        source, syntax = self._source, self._language.syntax
-        variants = [(code, event, source.constants) for code, event in self._language.driver.variants(source.code)]
+        source, driver = self._source, self._language.driver
+        variants = [(code, event, source.constants) for code, event in driver.variants(source.code)]
         if others := source.other_constants():
             variants.append((source.code, None, {**source.constants, **others}))
         for code, event, constants in variants:
-            callees = syntax.callees(code)
-            if callee := self._entry.among(callees):
-                traced = self._language.driver.TRACER(False).traced(code, reached(callee, callees))
-                if not (built := self._built(traced, constants)).failure:
-                    yield built, event
+            changed = replace(source, text=code, entry=self._entry)
+            if not (
+                built := self._built(driver.TRACER(False).traced(changed.code, changed.functions_run()), constants)
+            ).failure:
+                yield built, event
 
 
-def _case(observation: Observation) -> Case:
-    arguments, call, given = observation
-    changed = None if call.thrown or STRICT.same(arguments, call.arguments) else call.arguments
-    return Case(arguments, call.result, call.printed, changed, call.thrown, sorted(call.events), given)
+def _why_too_few(observations: Sequence[Observation]) -> str:
+    faults = [each.call.fault or "" for each in observations]
+    if any(each.startswith(("NameError", "ReferenceError")) for each in faults):
+        return "it needs a name that it does not define"
+    if not all(_is_readable(each.call) for each in observations if not each.call.fault) and not all(faults):
+        return "its results are too large, or are no plain data"
+    return "it is well-defined on too few inputs"
 
 
 def _is_readable(call: Call) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from harness.judging.differential.source import SourceFunction
 from harness.judging.differential.suite import Uncovered
 from harness.languages import LANGUAGES, trees
+from harness.languages.entry import Callee
 from harness.languages.types import ANY, BOOL, CHAR, DOUBLE, INT, STRING, Parameter, Type, list_of
 
 _MOST_GUESSES = 8
@@ -30,10 +31,13 @@ def signatures(source: SourceFunction) -> Iterator[Signature]:
     """Yields the likeliest first. A type that is not declared is that of the given inputs, or suggested, or a guess."""
     if not source.callee:
         raise Uncovered("it does not compile on its own")
-    declared = source.callee.parameters
-    if not declared:
-        raise Uncovered("it has no parameters")
-    for inputs in source.given_inputs():
+    declared = source.parameters
+    if not LANGUAGES[source.language].typed:  # A hint that names nothing known still leaves the given inputs.
+        has_inputs = any(source.given_inputs())
+        declared = [each._replace(type=ANY) if has_inputs and each.type.has("unknown") else each for each in declared]
+    if any(each.type.has("unknown") for each in declared):
+        raise Uncovered("a parameter has a type for which no inputs are made")
+    for inputs in source.given_inputs() if declared else ():
         with suppress(TypeError, OverflowError, ValueError):
             columns = zip(declared, zip(*inputs, strict=True), strict=True)
             parameters = [each._replace(type=_completed(each.type, values)) for each, values in columns]
@@ -41,8 +45,6 @@ def signatures(source: SourceFunction) -> Iterator[Signature]:
                 parameters, [list(map(_conformed, row, (each.type for each in parameters))) for row in inputs]
             )
             break
-    if any(each.type.has("unknown") for each in declared):
-        raise Uncovered("a parameter has a type for which no inputs are made")
     if LANGUAGES[source.language].typed or not any(each.type.has("any") for each in declared):
         yield Signature(list(map(source.shaped, declared)), [])
         return
@@ -62,11 +64,22 @@ def signatures(source: SourceFunction) -> Iterator[Signature]:
         )
 
 
+def takes_its_inputs(source: SourceFunction) -> bool:
+    """Whether the given inputs fit the declared types."""
+    with suppress(Uncovered):
+        return bool(next(signatures(source)).given)
+    return False
+
+
+def likeliest_type(parameter: Parameter, function: Callee | None) -> Type:
+    return _guesses(parameter, trees.text(function.node) if function else "")[0]
+
+
 def _guesses(parameter: Parameter, code: str) -> list[Type]:
     """Returns a parameter's possible types, the likeliest first by its name and by how the function uses it."""
     if not parameter.type.has("any"):
         return [parameter.type]
-    if parameter.type.kind in ("set", "map", "tuple", "optional"):
+    if parameter.type.kind in ("set", "map", "tuple", "optional", "record"):
         return [parameter.type]
     name = re.escape(parameter.name)
     integers, texts, matrix = list_of(INT), list_of(STRING), list_of(INT, 2)
@@ -89,7 +102,7 @@ def _guesses(parameter: Parameter, code: str) -> list[Type]:
 
 def _completed(declared: Type, values: Sequence[Any]) -> Type:
     """Returns the declared type, with what it leaves open taken from these values."""
-    if not declared.has("any", "unknown"):
+    if not declared.has("any"):
         return declared
     if None in values and (present := [value for value in values if value is not None]):
         return Type("optional", (_completed(ANY, present),))
@@ -111,6 +124,11 @@ def _conformed(value: Any, type: Type) -> Any:
     if type.kind in ("list", "tuple", "set") and not isinstance(value, dict):
         items = [_conformed(item, type.item(place)) for place, item in enumerate(value)]
         return {"set": items} if type.kind == "set" else items
+    if type.kind == "enum":
+        return {"enum": [value, type.names.index(value)]}
+    if type.kind == "record":
+        items = [item for _, item in value["map"]] if isinstance(value, dict) else value
+        return {"record": list(map(list, zip(type.names, map(_conformed, items, type.items), strict=True)))}
     if type.kind in ("char", "string"):
         if len(text := "".join(value)) != 1 and type.kind == "char":
             raise TypeError

@@ -5,9 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from harness.judging.verdict import shown
 from harness.languages import LANGUAGES
+from harness.languages.classes import Class, classes_in, resolved
 from harness.languages.entry import Callee, Entry
-from harness.languages.types import Parameter
+from harness.languages.tracing import reached
+from harness.languages.types import Parameter, Type
 
 
 @dataclass(frozen=True)
@@ -41,15 +44,38 @@ class SourceFunction:
     @property
     def identity(self) -> list[Any]:
         """All that its inputs and results depend on, as JSON values."""
-        return [self.code, self.prelude, list(self.entry.names), self.entry.index, self.inputs]
+        return [self.code, self.prelude, self.entry, self.inputs]
 
     @cached_property
     def callees(self) -> list[Callee]:
         return LANGUAGES[self.language].syntax.callees(self.code)
 
     @cached_property
+    def classes(self) -> dict[str, Class]:
+        return classes_in(self.language, self.code)
+
+    @cached_property
     def callee(self) -> Callee | None:
         return self.entry.among(self.callees)
+
+    @property
+    def parameters(self) -> list[Parameter]:
+        """With the types that the code defines filled in."""
+        declared = self.callee.parameters if self.callee else []
+        return [
+            each._replace(type=resolved(each.type, self.classes)) if each.type.has("unknown") else each
+            for each in declared
+        ]
+
+    def functions_run(self) -> list[Callee]:
+        return reached(self.callee, self.callees) if self.callee else []
+
+    def call(self, types: list[Type]) -> Entry:
+        """Returns what a driver needs in order to call it."""
+        return self.entry._replace(types=types, index=self.callees.index(self.callee) if self.callee else None)
+
+    def shown_input(self, arguments: list[Any]) -> str:
+        return ", ".join(map(shown, arguments))
 
     @cached_property
     def entry_names(self) -> list[str]:

@@ -35,6 +35,8 @@ class Suite:
     """The share of its conditions' outcomes that the cases reach. None if the source could not be traced."""
     uncovered: str | None = None
     """Why there are no cases."""
+    seconds: float = field(default=0, compare=False)
+    """The most CPU time that the source took on a batch of inputs."""
 
     def stored(self) -> dict[str, Any]:
         return vars(self) | {"types": [type.stored() for type in self.types]}

@@ -28,7 +28,9 @@ def parts_of(row: Sequence[Any], domain: Domain) -> list[Part]:
         type = type.items[0] if type.kind == "optional" else type
         if type.kind in ("int", "float", "char", "string", "list") and value is not None:
             found.append(Part(path, type, value))
-        if isinstance(value, list):
+        if type.kind == "choice":
+            waiting.append(Part((*path, 1), type.items[value[0]], value[1]))
+        elif isinstance(value, list):
             waiting += [Part((*path, place), type.item(place), item) for place, item in enumerate(value)]
     return found
 
@@ -97,7 +99,8 @@ def enlarged(row: Sequence[Any], size: int, domain: Domain, rng: random.Random) 
 
 def extreme(row: Sequence[Any], domain: Domain, rng: random.Random, large: bool) -> list[Any]:
     """Returns the input with up to two parts at the edges of their types. `large` allows the largest integers."""
-    parts = [part for part in parts_of(row, domain) if part.path[0] not in domain.bounds]
+    keeps_bounds = rng.random() < 0.75
+    parts = [part for part in parts_of(row, domain) if not (keeps_bounds and part.path[0] in domain.bounds)]
     whole = [part for part in parts if len(part.path) == 1]
     chosen = rng.sample(parts, min(len(parts), 2)) if rng.random() < 0.5 else rng.sample(whole, min(len(whole), 1))
     new = list(row)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from harness.languages import calls, trees
-from harness.languages.cpp import syntax
+from harness.languages.cpp import classes, syntax
 from harness.languages.cpp.types import spelled
 from harness.languages.entry import Callee, Entry
 from harness.languages.tracing import Tracer
@@ -18,22 +18,31 @@ def encode(inputs: Sequence[calls.Arguments], again: bool = False) -> bytes:
 
 
 def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) -> str:
-    """The caller is declared while the code's macros hold, as they may have changed what its types mean."""
     placed = syntax.place(code, entry)
-    declared = list(_declarations(placed.entry, entry.types or ()))
+    types = list(_declarations(placed.entry, entry.types or ()))
     scopes = placed.entry.function.scopes if placed.entry else ()
     names = [trees.field(scope, "name") for scope in scopes if scope.type == "namespace_definition"]
-    body = [f"using namespace {name};" for name in names if name]
-    body += [f"harness_::Argument<void({each})> harness_{n}(given_, {n});" for n, each in enumerate(declared)]
-    forwarded = (
-        f"std::move(harness_{n}.value)" if "&&" in each else f"harness_{n}.value" for n, each in enumerate(declared)
+    declared, passed = arguments(types, "given_", "harness_")
+    body = [*(f"using namespace {name};" for name in names if name), declared]
+    body += [f"harness_::soil(); harness_::show_result(({placed.call}({passed}), harness_::Nothing()));"]
+    body += ['harness_::put(",");'.join(f"harness_{n}.show();" for n in range(len(types)))]
+    return with_caller(placed.code, " ".join(body), prelude, traced)
+
+
+def arguments(types: Sequence[str], given: str, prefix: str) -> tuple[str, str]:
+    """Returns the statements that make arguments of these types from a value's items, and the list that passes them."""
+    declared = " ".join(f"harness_::Argument<void({each})> {prefix}{n}({given}, {n});" for n, each in enumerate(types))
+    return declared, ", ".join(
+        f"std::move({prefix}{n}.value)" if "&&" in each else f"{prefix}{n}.value" for n, each in enumerate(types)
     )
-    body += [f"harness_::soil(); harness_::show_result(({placed.call}({', '.join(forwarded)}), harness_::Nothing()));"]
-    body += ['harness_::put(",");'.join(f"harness_{n}.show();" for n in range(len(declared)))]
-    caller = f"void harness_call(const harness_::Value &given_) {{ {' '.join(body)} }}"
+
+
+def with_caller(code: str, body: str, prelude: str, traced: bool) -> str:
+    """The caller is declared while the code's macros hold, as they may have changed what its types mean."""
+    caller = f"{classes.conversions(code)}void harness_call(const harness_::Value &given_) {{ {body} }}"
     main = f"int main() {{ harness_::run({calls.STEPS}, {int(traced)}, harness_call); }}"
     defined = "".join(line for line in prelude.splitlines(keepends=True) if not _redefines(code, line))
-    return f"using namespace std;\n{defined}{placed.code}\n{caller}\n{syntax.undefining(code)}{main}\n"
+    return f"using namespace std;\n{defined}{code}\n{caller}\n{syntax.undefining(code)}{main}\n"
 
 
 def _redefines(code: str, line: str) -> bool:

@@ -53,7 +53,7 @@ class GoTracer(Tracer):
     STEP = "harness.Step();"
     BRANCH = "harness.Branch({number}, {condition})"
     COMPARISON = 'harness.Compare({number}, {left}, "{operator}", {right})'
-    REPEATED = ("for_statement", "function_declaration", "func_literal")
+    REPEATED = ("for_statement", "function_declaration", "method_declaration", "func_literal")
     UNTOUCHED = ("const_declaration", "array_type", "parameter_list")
 
     def is_condition(self, node: Node, parent: Node) -> bool:

@@ -58,12 +58,12 @@ def callees(code: str) -> list[Callee]:
     found = []
     for function in functions:
         if function.node.type == "function_declaration" and function.name not in ("main", "init"):
-            parameters = list(_parameters(function.node))
-            found.append(Callee(function, parameters, range(len(parameters), len(parameters) + 1)))
+            own = list(parameters(function.node))
+            found.append(Callee(function, own, range(len(own), len(own) + 1)))
     return found
 
 
-def _parameters(function: Node) -> Iterator[Parameter]:
+def parameters(function: Node) -> Iterator[Parameter]:
     for each in elements(function.child_by_field_name("parameters")):
         declared = ("[]" if each.type.startswith("variadic") else "") + "".join(field(each, "type").split())
         type = type_of(declared) if len(declared) <= types.LONGEST_TYPE else types.UNKNOWN
@@ -78,7 +78,8 @@ def type_of(text: str) -> Type:
     if mapped := re.fullmatch(r"map\[(\w+)\](.*)", text):
         return Type("map", (type_of(mapped[1]), type_of(mapped[2])))
     if text.startswith("*"):
-        return type_of(text[1:]) if text[1:2] == "[" else Type("optional", (type_of(text[1:]),))
+        pointed = type_of(text[1:])
+        return pointed if pointed.kind in ("list", "unknown") else Type("optional", (pointed,))
     return _NAMES.read(text, type_of)
 
 

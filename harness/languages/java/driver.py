@@ -21,13 +21,20 @@ _SIDE_EFFECTS = ("update_expression", "assignment_expression", "method_invocatio
 
 
 def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) -> str:
-    """A prelude may have imports and static members."""
     placed = syntax.place(code, entry)
     owner, _, name = re.sub(r"^new |\(\)", "", placed.call).rpartition(".")
-    parameters = placed.entry.parameters if placed.entry else []
-    erased = json.dumps(" ".join(re.sub(r"<.*>|\w+\.", "", each.declared) for each in parameters))
-    run = f'harness.Calls.run({owner}.class, "{name}", {erased}, {calls.STEPS});'
-    main = f"public static void main(String[] arguments) throws Exception {{ {run} }}"
+    declared = json.dumps(erased(placed.entry) if placed.entry else "")
+    return with_main(placed, f'harness.Calls.run({owner}.class, "{name}", {declared}, {calls.STEPS});', prelude)
+
+
+def erased(method: Callee) -> str:
+    """Returns the simple names of its parameters' classes."""
+    return " ".join(re.sub(r"<.*>|\w+\.", "", each.declared) for each in method.parameters)
+
+
+def with_main(placed: syntax.Placed, statement: str, prelude: str) -> str:
+    """A prelude may have imports and static members."""
+    main = f"public static void main(String[] arguments) throws Exception {{ {statement} }}"
     imports, members = "".join(re.findall(r"import .*?;", prelude)), re.sub(r"import .*?;", "", prelude)
     return f"{IMPORTS}{imports}{placed.imports}class TestScript {{ {members} static {placed.declaration}\n{main} }}"
 
@@ -51,7 +58,7 @@ class JavaTracer(Tracer):
     BRANCH = "harness.Trace.branch({number}, {condition})"
     COMPARISON = "(harness.Trace.left({number}, {left}) {operator} harness.Trace.right({number}, {right}))"
     REPEATED = ("for_statement", "enhanced_for_statement", "while_statement", "do_statement", "method_declaration")
-    UNTOUCHED = ("switch_label", "modifiers")
+    UNTOUCHED = ("switch_label", "modifiers", "explicit_constructor_invocation")
     BINDING = ("instanceof_expression",)
 
     def traced(self, code: str, functions: Sequence[Callee]) -> str:

@@ -35,7 +35,12 @@ def regroup(tokens: list[str]) -> list[str]:
 
 
 def callees(code: str) -> list[Callee]:
-    return list(callees_in(trees.parse("java", _wrapped(code)).root_node))
+    return list(callees_in(parsed(code)))
+
+
+def parsed(code: str) -> Node:
+    """Returns the tree of a class around the code."""
+    return trees.parse("java", _wrapped(code)).root_node
 
 
 def callees_in(root: Node) -> Iterator[Callee]:

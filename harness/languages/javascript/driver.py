@@ -42,7 +42,14 @@ class JavaScriptTracer(Tracer):
     STEP = "harness.step();"
     BRANCH = "harness.branch({number}, ({condition}))"
     COMPARISON = "(harness.left({number}, {left}) {operator} harness.right({number}, {right}))"
-    REPEATED = ("for_statement", "for_in_statement", "while_statement", "do_statement", "function_declaration")
+    REPEATED = (
+        "for_statement",
+        "for_in_statement",
+        "while_statement",
+        "do_statement",
+        "function_declaration",
+        "method_definition",
+    )
     UNTOUCHED = ("formal_parameters", "regex")
 
     def is_condition(self, node: Node, parent: Node) -> bool:

@@ -9,7 +9,7 @@ from harness.languages import braces, trees
 from harness.languages.entry import Callee
 from harness.languages.functions import functions_of
 from harness.languages.trees import elements, field
-from harness.languages.types import Parameter
+from harness.languages.types import Parameter, Type
 
 CODE_START = braces.code_start(
     r"(?:(?:export |async )*function\b|(?:export )?(?:const|let|var|class) \w|import .*['\"])"
@@ -27,6 +27,8 @@ _STATEMENTS = (
     "throw_statement",
 )
 """Their semicolons may be left out."""
+_ANY = Type("any", bits=54)
+"""A number holds an integer of no more bits."""
 _CLASSES = ("class_body", "class_declaration")
 
 
@@ -39,18 +41,20 @@ def callees(code: str) -> list[Callee]:
 
 
 def _callees(root: Node) -> Iterator[Callee]:
+    return (each for each in functions_in(root) if each.name not in ("main", "constructor"))
+
+
+def functions_in(root: Node) -> Iterator[Callee]:
     for function in functions_of("javascript", root):
         node = function.node
         is_reachable = all(each.type in _DECLARATIONS + _CLASSES for each in trees.ancestors(node))
-        if (
-            is_reachable
-            and function.name not in ("main", "constructor")
-            and function.name.replace("$", "_").isidentifier()
-        ):
+        if is_reachable and function.name.replace("$", "_").isidentifier():
             lone = node.child_by_field_name("parameter")
             given = [lone] if lone else elements(node.child_by_field_name("parameters"))
             parameters = [
-                Parameter(field(each, "left") or trees.text(each)) for each in given if each.type != "rest_pattern"
+                Parameter(field(each, "left") or trees.text(each), _ANY)
+                for each in given
+                if each.type != "rest_pattern"
             ]
             arity = range(
                 sum(each.type == "identifier" for each in given), 99 if len(parameters) < len(given) else len(given) + 1

@@ -1,16 +1,19 @@
 """Runs in the sandbox: calls a function on each input, and reports what it did as JSON."""
 
+import inspect
 import json
 import operator
 import os
 import sys
 import typing
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from decimal import Decimal
+from enum import Enum, EnumType
 from numbers import Integral, Real
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 from harness.languages.calls import MARKER, STEPS
 
@@ -112,17 +115,18 @@ class Calls:
         """Says that a test script got to its last line."""
         print("#Results:", file=self._reports, flush=True)
 
-    def run(self, load: Callable[[], Callable[..., Any]]) -> None:
+    def run(self, load: Callable[[], Callable[..., Any]], methods: Sequence[str] = ()) -> None:
+        """With `methods`, what is loaded is a class."""
         inputs, function, steps = json.load(sys.stdin), load(), _STEPS
         hints = _hints(function)
         sys.setrecursionlimit(_STEPS)  # Other languages recurse deeper than Python's default.
         for values in inputs:
-            arguments = list(map(_native, values, [*hints, *[None] * len(values)]))
             self.trace.start(steps)
             try:
-                result = function(*arguments)
+                arguments = list(map(_native, values, [*hints, *[None] * len(values)]))
+                result = _sequence(function, methods, arguments[:-1], values[-1]) if methods else function(*arguments)
                 report = {"result": plain(list(result) if isinstance(result, Iterator) else result)}
-                report["arguments"] = plain(arguments)
+                report["arguments"] = values if methods else plain(arguments)
             except (Undefined, RecursionError, MemoryError) as error:
                 report = {"undefined": str(error) if isinstance(error, Undefined) else type(error).__name__}
                 steps = max(steps * 2 // 3, _STEPS // 20)  # Inputs come smallest first, so most of the rest are lost.
@@ -139,10 +143,27 @@ class Calls:
         self._reports.flush()
 
 
+def _sequence(kind: Callable[..., Any], methods: Sequence[str], given: list[Any], calls: list[Any]) -> Iterator[Any]:
+    instance = kind(*given)
+    for number, values in calls:
+        method = getattr(instance, methods[number])
+        yield _Plain(plain(method(*map(_native, values, [*_hints(method), *[None] * len(values)]))))
+
+
+class _Plain(NamedTuple):
+    """A result that is data already. A later call must not change it."""
+
+    value: Any
+
+
 def plain(value: Any) -> Any:
     """Returns the value as data, so that none of its own methods takes part in a comparison."""
     if value is None or type(value) in (bool, float, str):
         return value
+    if isinstance(value, _Plain):
+        return value.value
+    if isinstance(value, Enum):
+        return {"enum": [value.name, list(type(value)).index(value)]}
     if type(value) is int:
         return value if value.bit_length() <= 4096 else {"integer": hex(value)}
     if isinstance(value, list | deque):
@@ -155,13 +176,17 @@ def plain(value: Any) -> Any:
         return plain(value.tolist())
     if isinstance(value, Real | Decimal):
         return plain(int(float(value)) if isinstance(value, Integral) and abs(value) < 2**53 else float(value))
+    if hasattr(value, "__dict__") and type(value).__module__ in ("candidate", "types") and not isinstance(value, str):
+        return {"record": [[name, plain(item)] for name, item in vars(value).items()]}
     return str.__str__(value) if isinstance(value, str) else {"object": repr(value)[:300]}
 
 
 def _hints(function: Callable[..., Any]) -> list[Any]:
     with suppress(Exception):
-        hints, code = typing.get_type_hints(function), function.__code__
-        return [hints.get(name) for name in code.co_varnames[hasattr(function, "__self__") : code.co_argcount]]
+        hints = typing.get_type_hints(
+            function.__init__ if isinstance(function, type) and not issubclass(function, tuple) else function
+        )  # type: ignore[misc]
+        return [hints.get(name) for name in inspect.signature(function).parameters]
     return []
 
 
@@ -173,6 +198,22 @@ def _native(value: Any, hint: Any = None) -> Any:
     if type(None) in inner:
         return _native(value, next(each for each in inner if each is not type(None)))
     if isinstance(value, dict):
+        if "enum" in value:
+            members = {each.name.replace("_", "").lower(): each for each in kind} if isinstance(kind, EnumType) else {}  # type: ignore[var-annotated]
+            return members.get(value["enum"][0].replace("_", "").lower(), value["enum"][kind is int])
+        if "record" in value and kind is not dict:
+            items = list(
+                map(_native, (item for _, item in value["record"]), [*_hints(kind), *[None] * len(value["record"])])
+            )
+            names = [name for name, _ in value["record"]]
+            return (
+                tuple(items)
+                if kind is tuple
+                else kind(*items)
+                if kind
+                else SimpleNamespace(**dict(zip(names, items, strict=True)))
+            )
+        value = {"map": value["record"]} if "record" in value else value
         if "map" in value:
             return {_native(key, tuple): _native(item, inner[len(inner) > 2]) for key, item in value["map"]}
         value, kind = value["set"], kind if kind in (list, frozenset) else set

@@ -1,5 +1,7 @@
 """Python's driver is `calls.py`, which the toolchain gives to every program."""
 
+from collections.abc import Sequence
+
 from tree_sitter import Node
 
 from harness.languages import calls, trees
@@ -15,9 +17,14 @@ _NO_WAITING = "import threading; threading.Condition.wait = None\n"
 
 
 def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) -> str:
-    code, call = syntax.place(code, entry)
+    return calling(*syntax.place(code, entry), prelude, traced)
+
+
+def calling(code: str, name: str, prelude: str, traced: bool, methods: Sequence[str] = ()) -> str:
+    """Returns the program for a function or, with `methods`, for a class."""
     names = "globals() | {'harness_trace': _calls.trace}" if traced else "globals()"
-    return f"{_TYPING}{_NO_WAITING if traced else ''}{prelude}\n_calls.run(lambda: _load({code!r}, {call!r}, {names}))"
+    run = f"_calls.run(lambda: _load({code!r}, {name!r}, {names}), {list(methods)})"
+    return f"{_TYPING}{_NO_WAITING if traced else ''}{prelude}\n{run}"
 
 
 def variants(code: str) -> list[tuple[str, str | None]]:

@@ -102,9 +102,15 @@ def callees(code: str) -> list[Callee]:
 
 
 def _callees(module: Node) -> Iterator[Callee]:
+    return (
+        each for each in functions_in(module) if each.name != "main" and not (each.owners and each.name.endswith("__"))
+    )
+
+
+def functions_in(module: Node) -> Iterator[Callee]:
     for function in functions_of("python", module):
-        node, name = function.node, function.name
-        if not function.is_member or len(function.scopes) > 1 or name == "main" or name.endswith("__"):
+        node = function.node
+        if not function.is_member or len(function.scopes) > 1:
             continue
         parameters = [each for each in elements(node.child_by_field_name("parameters")) if trees.text(each) != "/"]
         siblings = node.parent.children if node.parent else []

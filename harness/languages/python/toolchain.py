@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import threading
 import traceback
+import zipfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -83,7 +84,7 @@ def _run(program: str, names: dict[str, Any]) -> None:
     random.seed(0)
     # The test keeps the built-ins as they are now, whatever the candidate rebinds.
     script = {"__name__": "__main__", "__builtins__": dict(vars(builtins)), **names}
-    script |= {"_load": _load, "_main": _main, "_calls": calls.Calls()}
+    script |= {"_load": _load, "_main": _main, "_provide": _provide, "_calls": calls.Calls()}
     try:
         exec(compile(program, "test.py", "exec"), script)
     except BaseException as error:
@@ -105,6 +106,17 @@ def _main(code: str) -> None:
     for thread in threading.enumerate():
         if thread is not threading.current_thread() and not thread.daemon:
             thread.join()
+
+
+def _provide(modules: dict[str, str]) -> None:
+    """Makes these texts importable by their names, through an archive in the scratch folder."""
+    packages = {name.rsplit(".", depth)[0] for name in modules for depth in range(1, name.count(".") + 1)}
+    with zipfile.ZipFile("modules.zip", "w") as archive:
+        for name in packages | modules.keys():
+            archive.writestr(
+                name.replace(".", "/") + ("/__init__.py" if name in packages else ".py"), modules.get(name, "")
+            )
+    sys.path.insert(0, "modules.zip")
 
 
 def _execute(code: str, module: ModuleType) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from harness.languages import calls, trees
 from harness.languages.entry import ENTRY_NAME, Callee, Entry
-from harness.languages.rust import syntax
+from harness.languages.rust import classes, syntax
 from harness.languages.tracing import Tracer
 from harness.languages.types import Type
 
@@ -19,16 +19,26 @@ def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) ->
     callee = entry.among(syntax.callees(code))
     name = callee.name if callee else next(iter(re.findall(r"\bfn +(\w+)", code)), ENTRY_NAME)
     owners = [trees.field(scope, "type") for scope in callee.function.scopes] if callee else []
+    declared, passed, shown = arguments(list(_declarations(callee, entry.types or ())))
+    call = f"let result = {'::'.join([*owners, name])}({passed});"
+    return with_main(code, f"{declared} {call} (harness::json(&result), vec![{shown}])", prelude)
+
+
+def arguments(types: Sequence[str]) -> tuple[str, str, str]:
+    """Returns the statements that make arguments of these types, the list that passes them, and one that shows them."""
     statements, passed, shown = [], [], []
-    for n, declared in enumerate(_declarations(callee, entry.types or ())):
+    for n, declared in enumerate(types):
         owned = re.fullmatch(r"& *mut\b *(.*)", declared, re.DOTALL)
         statements.append(f"let mut a{n}: {_owned(owned[1]) if owned else declared} = harness::argument(given, {n});")
         passed.append(f"&mut a{n}" if owned else f"a{n}")
         shown.append(f"harness::json(&a{n})" if owned else f"harness::json(&given[{n}])")  # Only `&mut` can change it.
-    call = f"let result = {'::'.join([*owners, name])}({', '.join(passed)});"
-    body = f"{' '.join(statements)} {call} (harness::json(&result), vec![{', '.join(shown)}])"
+    return " ".join(statements), ", ".join(passed), ", ".join(shown)
+
+
+def with_main(code: str, body: str, prelude: str) -> str:
     own = "".join(line for line in prelude.splitlines(keepends=True) if not _redefines(code, line))
-    return f"{syntax.without_main(code)}\n{own}{CUSTOMARY}\nfn main() {{ harness::run({calls.STEPS}, |given| {{ {body} }}); }}\n"
+    main = f"fn main() {{ harness::run({calls.STEPS}, |given| {{ {body} }}); }}"
+    return f"{syntax.without_main(code)}\n{own}{CUSTOMARY}{classes.conversions(code)}\n{main}\n"
 
 
 def _redefines(code: str, line: str) -> bool:

@@ -45,10 +45,10 @@ def _callees(root: Node) -> Iterator[Callee]:
         given = elements(function.node.child_by_field_name("parameters"))
         is_reachable = all(scope.type == "impl_item" and not field(scope, "trait") for scope in function.scopes)
         if is_reachable and function.name != "main" and all(each.type == "parameter" for each in given):
-            yield Callee(function, list(map(_parameter, given)), range(len(given), len(given) + 1))
+            yield Callee(function, list(map(parameter, given)), range(len(given), len(given) + 1))
 
 
-def _parameter(node: Node) -> Parameter:
+def parameter(node: Node) -> Parameter:
     declared = re.sub(r"'\w+\b(?!') *", "", field(node, "type"))
     return Parameter(
         field(node, "pattern"), type_of(declared) if len(declared) <= types.LONGEST_TYPE else types.UNKNOWN, declared

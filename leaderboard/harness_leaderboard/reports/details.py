@@ -9,7 +9,7 @@ from rich.syntax import Syntax
 from rich.table import Table
 
 from harness.core import HarnessError
-from harness.runs.records import DataRecord, Run, best_candidate
+from harness.runs.records import DataRecord, Round, Run, best_candidate
 from harness.support.terminal import plain
 from harness_leaderboard.reports.terminal import add_row, text
 
@@ -27,6 +27,7 @@ def facts(run: Run) -> dict[str, str]:
         "outcomes": ", ".join(f"{count} {outcome}" for outcome, count in (run.outcomes or {}).items()),
         "not covered": "; ".join(f"{count} because {reason}" for reason, count in run.uncovered.items()),
         "tokens": ", ".join(f"{count:,} {name.removesuffix('_tokens')}" for name, count in run.tokens.items()),
+        **{f"after {number} repairs": _round(each) for number, each in enumerate(run.rounds)},
         "served by": ", ".join(run.served_models),
         "prompt": run.prompt or "",
         "not yet scored": ", ".join(run.pending),
@@ -36,6 +37,11 @@ def facts(run: Run) -> dict[str, str]:
         "path": str(run.path),
     }
     return {name: value for name, value in found.items() if value}
+
+
+def _round(own: Round) -> str:
+    tokens = [f"{sum(own.tokens.values()):,} tokens"] if own.tokens else []
+    return ", ".join([*(f"{name} {score:.2f}" for name, score in own.scores.items()), *tokens])
 
 
 def render_run(run: Run) -> Table:
@@ -88,6 +94,9 @@ def render_example(run: Run, id: str) -> Group:
     section("Source", row["source"], run.language)
     if "summary" in row:
         section("Summary", row["summary"])
+    for attempt in row.get("attempts", ()):
+        section("Earlier reply", attempt["prediction"])
+        section("Feedback", attempt["feedback"])
     candidate = reply if row.get("extracted") is None else row["extracted"]
     if (whole := row.get("reply") or reply).strip() != candidate.strip():
         section("Reply", whole)

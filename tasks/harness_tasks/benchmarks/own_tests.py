@@ -12,6 +12,7 @@ from harness.judging.tests.cases import CaseTests, TypedCase
 from harness.judging.tests.stdio import ProgramTests
 from harness.languages.entry import Entry
 from harness.languages.forms import as_plain
+from harness.languages.types import as_value
 from harness.support.rows import first_text
 
 COLUMNS = ("tests", "test")
@@ -51,7 +52,7 @@ def tests_in(
         raise HarnessError(f"{place}: `tests` must be {_FORMS}.")
     if len({len(each["arguments"]) for each in cases}) > 1:
         raise HarnessError(f"{place}: the cases in `tests` have different numbers of arguments.")
-    typed = [TypedCase(_value(each["arguments"]), _value(each["result"])) for each in cases]
+    typed = [TypedCase(as_value(each["arguments"]), as_value(each["result"])) for each in cases]
     source = SourceFunction(language, source.text, source.entry, [each.arguments for each in typed])
     return CaseTests(typed, source), source
 
@@ -63,10 +64,3 @@ def _cases(listed: Any, place: str) -> list[dict[str, Any]]:
         return [{key.lower(): value for key, value in each.items()} for each in cases] or [{}]
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise HarnessError(f"{place}: `tests` must be {_FORMS}. Test code goes in `test`.") from None
-
-
-def _value(value: Any) -> Any:
-    """Returns a JSON value as the drivers have it, where an object is a map."""
-    if isinstance(value, dict):
-        return {"map": [[key, _value(item)] for key, item in value.items()]}
-    return list(map(_value, value)) if isinstance(value, list) else value

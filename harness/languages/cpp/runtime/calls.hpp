@@ -34,7 +34,9 @@ inline const std::vector<Value> &items(const Value &value) {
     if (!strchr("slm", value.kind)) mismatch();
     return value.items;
 }
-template <class T> T made(const Value &value) { T item{}; read(value, item); return item; }
+inline const Value &item(const Value &value, size_t index) { return index < items(value).size() ? value.items[index] : (mismatch(), value); }
+template <class T> If<std::is_enum<T>::value> read(const Value &value, T &member) { member = (T) value.integer; }
+template <class T> T made(const Value &value) { T own{}; read(value, own); return own; }
 template <class T> struct Item { typedef T type; };
 template <class K, class V> struct Item<std::pair<const K, V>> { typedef std::pair<K, V> type; };
 template <class C> auto read(const Value &value, C &all) -> decltype(void(all.insert(all.end(), *all.begin()))) {
@@ -96,6 +98,8 @@ template <size_t N, class T> If<(N < std::tuple_size<T>::value)> write_from(cons
     put(N ? "," : ""), write(Json(), std::get<N>(all)), write_from<N + 1>(all);
 }
 template <class... T> void write(Json, const std::tuple<T...> &all) { put("["), write_from<0>(all), put("]"); }
+template <class T> If<std::is_enum<T>::value> write(Json json, T member) { write(json, (long long) member); }
+template <class T> void write_record(const T &fields) { put("{\"record\":"), write(Json(), fields), put("}"); }
 template <class C> const char *tag(long, typename C::key_type * = 0) { return "{\"set\":"; }
 template <class C> const char *tag(int, typename C::mapped_type * = 0) { return "{\"map\":"; }
 template <class C> const char *tag(...) { return ""; }
@@ -149,7 +153,7 @@ template <class> struct Argument;
 template <class T> struct Argument<void(T)> {
     const Value &given;
     Plain<T> value{};
-    Argument(const Value &all, size_t index) : given(index < all.items.size() ? all.items[index] : (mismatch(), all)) { read(given, value); }
+    Argument(const Value &all, size_t index) : given(item(all, index)) { read(given, value); }
     void show() { write_as(given, value); }
 };
 template <class T> void show_result(T value) { put("\"result\":"), write(Json(), value), put(",\"arguments\":["); }

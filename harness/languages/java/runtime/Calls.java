@@ -18,12 +18,39 @@ public final class Calls {
      * named that type could use reflection, and its JVM would not be used again.
      */
     public static void run(Object owner, String name, String declared, int steps) throws Exception {
+        each(steps, given -> {
+            Method method = method((Class<?>) owner, name, List.of(declared.split(" ")), given.size());
+            Object instance = Modifier.isStatic(method.getModifiers()) ? null : Values.made((Class<?>) owner, List.of());
+            Object[] arguments = Values.arguments(given, method);
+            return "\"result\":" + Values.json(method.invoke(instance, arguments)) + ",\"arguments\":" + Values.json(arguments);
+        });
+    }
+
+    /** Each of `methods` is a name, and then its parameters' simple type names. */
+    public static void runClass(Object owner, int steps, String... methods) throws Exception {
+        each(steps, given -> {
+            Object instance = Values.made((Class<?>) owner, given.subList(0, given.size() - 1));
+            StringJoiner results = new StringJoiner(",", "\"result\":[", "]");
+            for (Object each : (List<?>) given.get(given.size() - 1)) {
+                List<?> own = (List<?>) ((List<?>) each).get(1);
+                List<String> words = List.of(methods[((Number) ((List<?>) each).get(0)).intValue()].split(" "));
+                Method method = method((Class<?>) owner, words.get(0), words.subList(1, words.size()), own.size());
+                results.add(Values.json(method.invoke(instance, Values.arguments(own, method))));
+            }
+            return results.toString();
+        });
+    }
+
+    private interface Call {
+        String fields(List<?> given) throws ReflectiveOperationException;
+    }
+
+    private static void each(int steps, Call call) throws Exception {
         for (String line : new String(System.in.readAllBytes()).split("\n")) {
-            List<?> given = (List<?>) Values.read(new StringTokenizer(line));
             String fields;
             try {
                 Trace.start(steps);
-                fields = call((Class<?>) owner, name, List.of(declared.split(" ")), given);
+                fields = call.fields((List<?>) Values.read(new StringTokenizer(line)));
             } catch (InvocationTargetException wrapper) {
                 fields = fault(wrapper.getCause());
             } catch (ReflectiveOperationException | RuntimeException mismatch) {
@@ -42,23 +69,14 @@ public final class Calls {
         return (isFatal ? "\"undefined\":" : "\"thrown\":") + Values.json(thrown.toString());
     }
 
-    private static String call(Class<?> owner, String name, List<String> declared, List<?> given) throws ReflectiveOperationException {
+    private static Method method(Class<?> owner, String name, List<String> declared, int count) {
         Method method = null;
         for (Method each : owner.getDeclaredMethods()) {
-            boolean fits = each.getName().equals(name) && each.getParameterCount() == given.size();
+            boolean fits = each.getName().equals(name) && each.getParameterCount() == count && !each.isBridge();
             if (fits && (method == null || likeness(each, declared) > likeness(method, declared))) method = each;
         }
-        Object[] arguments = new Object[given.size()];
-        Type[] types = method.getGenericParameterTypes();
-        Arrays.setAll(arguments, index -> Values.converted(given.get(index), types[index]));
-        Object instance = null;
-        if (!Modifier.isStatic(method.getModifiers())) {
-            Constructor<?> constructor = owner.getDeclaredConstructor();
-            constructor.setAccessible(true);
-            instance = constructor.newInstance();
-        }
         method.setAccessible(true);
-        return "\"result\":" + Values.json(method.invoke(instance, arguments)) + ",\"arguments\":" + Values.json(arguments);
+        return method;
     }
 
     private static int likeness(Method method, List<String> declared) {

@@ -6,7 +6,7 @@ import java.util.*;
 
 /** From the harness's values to Java's, and back as JSON. */
 final class Values {
-    private static final int DEEPEST = 50;
+    private static final int DEEPEST = 100;
 
     /** Returns null, a Boolean, a BigInteger, a Double, a String, a List or a Map. */
     static Object read(StringTokenizer words) {
@@ -27,10 +27,41 @@ final class Values {
         return map;
     }
 
-    static Object converted(Object value, Type type) {
+    static Object[] arguments(List<?> given, Executable function) throws ReflectiveOperationException {
+        Object[] arguments = new Object[given.size()];
+        for (int index = 0; index < arguments.length; index++) arguments[index] = converted(given.get(index), function.getGenericParameterTypes()[index]);
+        return arguments;
+    }
+
+    /** Returns an instance from a constructor that takes these values, or else with them in its fields. */
+    static Object made(Class<?> kind, List<?> given) throws ReflectiveOperationException {
+        for (Constructor<?> each : kind.getDeclaredConstructors()) {
+            each.setAccessible(true);
+            if (each.getParameterCount() == given.size()) return each.newInstance(arguments(given, each));
+        }
+        if (given.isEmpty()) throw new NoSuchMethodException();
+        Object instance = made(kind, List.of());
+        Iterator<?> values = given.iterator();
+        for (Field field : fields(kind)) field.set(instance, converted(values.next(), field.getGenericType()));
+        return instance;
+    }
+
+    private static List<Field> fields(Class<?> kind) {
+        List<Field> own = new ArrayList<>(List.of(kind.getDeclaredFields()));
+        own.removeIf(field -> Modifier.isStatic(field.getModifiers()) || field.isSynthetic() || !field.trySetAccessible());
+        return own;
+    }
+
+    private static boolean isOwn(Class<?> kind) {
+        return kind.getClassLoader() instanceof Runner && !kind.isArray();
+    }
+
+    static Object converted(Object value, Type type) throws ReflectiveOperationException {
         Class<?> kind = raw(type);
         if (kind == Optional.class) return Optional.ofNullable(converted(value, argument(type, 0)));
         if (value == null) return null;
+        if (kind.isEnum()) return value instanceof Number ? kind.getEnumConstants()[((Number) value).intValue()] : kind.getField(text(value)).get(null);
+        if (isOwn(kind)) return made(kind, value instanceof Map ? new ArrayList<>(((Map<?, ?>) value).values()) : (List<?>) value);
         if (kind == String.class || kind == CharSequence.class) return text(value);
         if (kind == StringBuilder.class) return new StringBuilder(text(value));
         if (kind == StringBuffer.class) return new StringBuffer(text(value));
@@ -58,7 +89,7 @@ final class Values {
         return value instanceof List ? String.join("", ((List<?>) value).toArray(new String[0])) : value.toString();
     }
 
-    private static Object sequence(Object value, Type type) {
+    private static Object sequence(Object value, Type type) throws ReflectiveOperationException {
         Class<?> kind = raw(type);
         List<?> items = value.equals("") ? List.of() : value instanceof String ? List.of(text(value).split("")) : (List<?>) value;
         if (kind.isArray()) {
@@ -70,13 +101,13 @@ final class Values {
         Collection<Object> made = firstOf(kind, List.of(
             new ArrayList<>(), new Stack<>(), new LinkedList<>(), new ArrayDeque<>(), new HashSet<>(), new LinkedHashSet<>(),
             new TreeSet<>(), new PriorityQueue<>()));
-        items.forEach(each -> made.add(converted(each, argument(type, 0))));
+        for (Object each : items) made.add(converted(each, argument(type, 0)));
         return made;
     }
 
-    private static Object map(Map<?, ?> given, Type type) {
+    private static Object map(Map<?, ?> given, Type type) throws ReflectiveOperationException {
         Map<Object, Object> made = firstOf(raw(type), List.of(new LinkedHashMap<>(), new TreeMap<>()));
-        given.forEach((key, item) -> made.put(converted(key, argument(type, 0)), converted(item, argument(type, 1))));
+        for (Map.Entry<?, ?> each : given.entrySet()) made.put(converted(each.getKey(), argument(type, 0)), converted(each.getValue(), argument(type, 1)));
         return made;
     }
 
@@ -108,8 +139,12 @@ final class Values {
         if (value instanceof Float) return json(((Float) value).doubleValue(), depth);
         if (value == null || value instanceof Boolean || value instanceof Number) return String.valueOf(value);
         if (value instanceof CharSequence || value instanceof Character) return quoted(value.toString());
+        if (value instanceof Enum) return "{\"enum\":[" + quoted(((Enum<?>) value).name()) + "," + ((Enum<?>) value).ordinal() + "]}";
         List<Object> items = new ArrayList<>();
-        if (value.getClass().isArray()) {
+        boolean isRecord = isOwn(value.getClass()) && !(value instanceof Iterable || value instanceof Map);
+        if (isRecord) {
+            for (Field field : fields(value.getClass())) items.add(Arrays.asList(field.getName(), valueOf(field, value)));
+        } else if (value.getClass().isArray()) {
             for (int index = 0; index < Array.getLength(value); index++) items.add(Array.get(value, index));
         } else if (value instanceof Map.Entry) {
             Collections.addAll(items, ((Map.Entry<?, ?>) value).getKey(), ((Map.Entry<?, ?>) value).getValue());
@@ -122,7 +157,16 @@ final class Values {
         }
         StringJoiner list = new StringJoiner(",", "[", "]");
         for (Object each : items) list.add(json(each, depth + 1));
+        if (isRecord) return "{\"record\":" + list + "}";
         return value instanceof Set ? "{\"set\":" + list + "}" : value instanceof Map ? "{\"map\":" + list + "}" : list.toString();
+    }
+
+    private static Object valueOf(Field field, Object owner) {
+        try {
+            return field.get(owner);
+        } catch (IllegalAccessException impossible) {
+            return null;
+        }
     }
 
     private static String quoted(String text) {

@@ -19,13 +19,19 @@
     const made = (each) => native(each, wantsObjects);
     if (value === null || typeof value !== "object") return value;
     if (Array.isArray(value)) return value.map(made);
+    if (value.enum) return value.enum[0];
+    if (value.record) return Object.fromEntries(made(value.record));
     if (value.set) return new Set(value.set.map(made));
     return wantsObjects ? Object.fromEntries(made(value.map)) : new Map(made(value.map));
   }
 
+  // A result that is JSON already, so that a later call cannot change it.
+  class Written { constructor(text) { this.text = text; } }
+
   function json(value) {
     const list = (items) => `[${Array.from(items, json).join(",")}]`;
     if (value === undefined || value === null) return "null";
+    if (value instanceof Written) return value.text;
     if (typeof value === "string") return stringify(value).replaceAll("@", "\\u0040");
     if (typeof value === "function" || typeof value === "symbol") return '{"object":""}';
     if (typeof value !== "object") return String(value);
@@ -41,6 +47,7 @@
 
   globalThis.harness = {
     end: print(1),
+    copy: (value) => new Written(json(value)),
     step() { if (--steps < 0) throw TOO_MANY; },
     branch(number, condition) { branches.add(2 * number + Boolean(condition)); return condition; },
     left(number, value) { pending[number] = asNumber(value); return value; },

@@ -146,3 +146,34 @@ show!([] Value, own => match own {
     List(items) => json(items),
     Map(pairs) => listed("map", &mut pairs.iter().map(json)),
 });
+
+#[macro_export]
+macro_rules! record { ($kind:ident $($field:ident)*) => {
+    impl $crate::FromValue for $kind {
+        fn from_value(value: &$crate::Value) -> Self {
+            let mut places = 0..;
+            $kind { $($field: $crate::argument(value.items(), places.next().unwrap())),* }
+        }
+    }
+    impl $crate::ToJson for $kind {
+        fn to_json(&self) -> String {
+            format!(r#"{{"record":[{}]}}"#, [$($crate::json(&(stringify!($field), &self.$field))),*].join(","))
+        }
+    }
+} }
+
+#[macro_export]
+macro_rules! enumeration { ($kind:ident $($member:ident)*) => {
+    impl $crate::FromValue for $kind {
+        fn from_value(value: &$crate::Value) -> Self {
+            [$($kind::$member),*].into_iter().nth($crate::FromValue::from_value(value)).unwrap()
+        }
+    }
+    impl $crate::ToJson for $kind {
+        fn to_json(&self) -> String {
+            let members = [$((stringify!($member), matches!(self, $kind::$member))),*];
+            let place = members.iter().position(|each| each.1).unwrap();
+            format!(r#"{{"enum":{}}}"#, $crate::json(&(members[place].0, place)))
+        }
+    }
+} }

@@ -87,7 +87,7 @@ func Compare[T cmp.Ordered](number int, left T, operator string, right T) bool {
 }
 
 func note(number int, first, second any) {
-	left, right := asNumber(first), asNumber(second)
+	left, right := asNumber(reflect.ValueOf(first)), asNumber(reflect.ValueOf(second))
 	distance := math.Abs(left - right)
 	if math.IsNaN(distance) || math.IsInf(distance, 0) {
 		return
@@ -102,8 +102,8 @@ func note(number int, first, second any) {
 	}
 }
 
-func asNumber(operand any) float64 {
-	switch own := reflect.ValueOf(operand); {
+func asNumber(own reflect.Value) float64 {
+	switch {
 	case own.CanInt():
 		return float64(own.Int())
 	case own.CanUint():

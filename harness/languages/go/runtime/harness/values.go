@@ -58,6 +58,11 @@ func converted(given value, wanted reflect.Type) reflect.Value {
 		for index, item := range given.items {
 			made.Index(index).Set(converted(item, wanted.Elem()))
 		}
+	case kind == reflect.Struct && given.kind == 'l' && len(given.items) <= wanted.NumField():
+		for index, item := range given.items {
+			field := made.Field(index) // One that is not exported can be set only through its address.
+			reflect.NewAt(field.Type(), field.Addr().UnsafePointer()).Elem().Set(converted(item, field.Type()))
+		}
 	case kind == reflect.Map && given.kind == 'm':
 		made.Set(reflect.MakeMap(wanted))
 		for _, pair := range given.items {
@@ -91,7 +96,7 @@ func asJSON(own reflect.Value, characters bool, depth int) string {
 	case kind == reflect.Pointer || kind == reflect.Interface:
 		return asJSON(own.Elem(), characters, depth+1)
 	case characters && (kind == reflect.Uint8 || kind == reflect.Int32):
-		return quoted(string(rune(own.Convert(reflect.TypeOf(0)).Int())))
+		return quoted(string(rune(asNumber(own))))
 	case kind == reflect.String:
 		return quoted(own.String())
 	case own.CanFloat():
@@ -107,6 +112,11 @@ func asJSON(own reflect.Value, characters bool, depth int) string {
 			items = append(items, "["+asJSON(pair.Key(), characters, depth+1)+","+asJSON(pair.Value(), false, depth+1)+"]")
 		}
 		return `{"map":[` + strings.Join(items, ",") + "]}"
+	case kind == reflect.Struct:
+		for index := 0; index < own.NumField(); index++ {
+			items = append(items, "["+quoted(own.Type().Field(index).Name)+","+asJSON(own.Field(index), false, depth+1)+"]")
+		}
+		return `{"record":[` + strings.Join(items, ",") + "]}"
 	case kind == reflect.Slice || kind == reflect.Array:
 		for index := 0; index < own.Len(); index++ {
 			items = append(items, asJSON(own.Index(index), characters, depth+1))

@@ -1,0 +1,1 @@
+"""Checks ordinary source files against their translations, function by function."""
