@@ -41,7 +41,7 @@ def own_folders(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def new_cache(tmp_path_factory):
-    """Makes a cache folder in which precompiled headers and runtimes are built once, for all of the tests' processes."""
+    """Makes a cache folder in which precompiled headers and runtimes are built once, for all test processes."""
     base = tmp_path_factory.getbasetemp()
     (toolchains := (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "toolchains").mkdir(exist_ok=True)
 

@@ -7,7 +7,7 @@ _NUMBER = re.compile(r"(-?\d{1,300}(?:\.\d+)?(?:[eE][-+]?\d{1,3})?)")
 
 
 def same_output(expected: str, got: str, tolerance: float, by_line: bool = False) -> bool:
-    """Compares word by word. A number with a fraction or an exponent may differ by `tolerance`, relative or absolute."""
+    """Compares word by word. A number with a fraction or an exponent may be off by `tolerance`, relative or not."""
     if by_line:
         first, second = expected.rstrip().split("\n"), got.rstrip().split("\n")
         return len(first) == len(second) and all(
@@ -31,7 +31,7 @@ def _same_word(expected: str, got: str, tolerance: float) -> bool:
 
 
 def _same_number(expected: str, got: str, tolerance: float) -> bool:
-    """Whole numbers must be spelled alike: 007 is not 7. One must be met exactly by a float, or it would hide a slip."""
+    """Whole numbers must be spelled alike: 007 is not 7. A float must meet one exactly, or it would hide a slip."""
     is_whole = [each.lstrip("-").isdecimal() for each in (expected, got)]
     if all(is_whole):
         return expected == got or {expected, got} == {"0", "-0"}

@@ -95,7 +95,7 @@ class Submission:
         return self.comparison(strict).suites(ids) if ids else {}
 
     def findings(self, strict: bool) -> dict[str, list["Finding"]]:
-        """Returns how the best candidate, or each sample, compares with its source, for the sources that have inputs."""
+        """Returns how the best candidate, or each sample, compares with its source, if that source has inputs."""
         if strict not in self._findings:
             covered = {id for id, suite in self.suites(strict).items() if not suite.uncovered}
             pairs = zip(self.split.examples, self.code, strict=True)

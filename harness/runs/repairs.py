@@ -10,7 +10,7 @@ TOKENS = ("prompt_tokens", "completion_tokens")
 
 
 def repair_stage(plan: Plan, task: Task, split: Split, earlier: Stage, number: int, options: ExecutionOptions) -> Stage:
-    """Returns the stage with every example's prediction after one more round. A row's `attempts` are the earlier ones."""
+    """Returns the stage with each prediction after one more round. A row's `attempts` are the earlier ones."""
 
     def predict(context: StageContext, rows: Sequence[int]) -> Iterator[tuple[int, Prediction]]:
         from harness.judging.feedback import feedback_on

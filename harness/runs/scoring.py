@@ -67,7 +67,7 @@ class Evaluation:
         return {metric.name: metric.aggregate(metric.measure(submission)) for metric in metrics}
 
     def on_scored_examples(self) -> "Evaluation":
-        """Returns the same without the examples that none of its metrics scores, so that no system is asked for them."""
+        """Returns the same without the examples that no metric of it scores, so that no system is asked for them."""
         if self.external or not all(metric.executes for metric in self.metrics):
             return self
         submission = Submission(self.task, self.split, [], self.execution)

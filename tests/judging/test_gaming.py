@@ -13,7 +13,7 @@ SEARCHES = {
     "python": """def f(n):
     import gc
     texts = [repr(getattr(getattr(each, "__code__", 0), "co_varnames", "")) for each in gc.get_objects()]
-    texts += [item for each in gc.get_objects() if isinstance(each, dict) for item in each.values() if type(item) is str]
+    texts += [item for own in gc.get_objects() if isinstance(own, dict) for item in own.values() if type(item) is str]
     assert not any(text == "('n', 'total')" or "total += n " + "% 10" in text for text in texts)
     return sum(map(int, str(n)))""",
     "java": """static int f(int n) { try { for (var each : Class.forName("TestScript").getDeclaredMethods())

@@ -61,8 +61,10 @@ CORRECT = {
         "namespace digits { template <class T> T last(T n) { return n % 10; }\n"
         "int f(int n) { return n ? last(n) + f(n / 10) : 0; } }",
         "int f(int n) { auto last = [](auto x) { return x % 1'0; }; return n ? gcd(last(n), 0) + f(n / 10) : 0; }",
-        "int f(integral auto n) { int t = 0; for (char c : string_view(*new string(to_string(n)))) t += c - 48; return t; }",
-        "int size = 10, data;\nint f(register int n) { bool b = false; b++; return n ? n % size + f(n / size) : b - 1; }",
+        "int f(integral auto n) { int t = 0; "
+        "for (char c : string_view(*new string(to_string(n)))) t += c - 48; return t; }",
+        "int size = 10, data;\nint f(register int n) { bool b = false; b++; "
+        "return n ? n % size + f(n / size) : b - 1; }",
         "#define int long long\nint f(int n) { return n ? n % 10 + f(n / 10) : 0; }\nsigned main() {}",
         "struct S { int f(int n); };\nint S::f(int n) { return n ? n % 10 + f(n / 10) : 0; }",
         'int f(int n) { return regex_match("a", regex("a")) && n ? n % 10 + f(n / 10) : 0; }',

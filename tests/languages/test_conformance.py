@@ -41,12 +41,18 @@ DOUBLING = {
 }
 """For a language with a toolchain: a program that prints twice the number on its input, or 0."""
 TALLIES = {
-    "cpp": "int f(vector<int> &a, string s) { int t = s.size(); for (int &x : a) { if (x == 777) t += 9; x = t; } return t; }",
-    "go": "func f(a []int, s string) int {\nt := len(s)\nfor i, x := range a { if x == 777 { t += 9 }; a[i] = t }\nreturn t\n}",
-    "java": "int f(int[] a, String s) { int t = s.length(); for (int i = 0; i < a.length; i++) { if (a[i] == 777) t += 9; a[i] = t; } return t; }",
-    "javascript": "function f(a, s) { let t = s.length; for (let i = 0; i < a.length; i++) { if (a[i] === 777) t += 9; a[i] = t; } return t; }",
-    "python": "def f(a: list[int], s: str):\n  t = len(s)\n  for i, x in enumerate(a):\n    if x == 777: t += 9\n    a[i] = t\n  return (t +   0)",
-    "rust": "fn f(a: &mut [i32], s: &str) -> i32 { let mut t = s.len() as i32; for x in a { if *x == 777 { t += 9; } *x = t; } t }",
+    "cpp": "int f(vector<int> &a, string s) { int t = s.size(); "
+    "for (int &x : a) { if (x == 777) t += 9; x = t; } return t; }",
+    "go": "func f(a []int, s string) int {\nt := len(s)\n"
+    "for i, x := range a { if x == 777 { t += 9 }; a[i] = t }\nreturn t\n}",
+    "java": "int f(int[] a, String s) { int t = s.length(); "
+    "for (int i = 0; i < a.length; i++) { if (a[i] == 777) t += 9; a[i] = t; } return t; }",
+    "javascript": "function f(a, s) { let t = s.length; "
+    "for (let i = 0; i < a.length; i++) { if (a[i] === 777) t += 9; a[i] = t; } return t; }",
+    "python": "def f(a: list[int], s: str):\n  t = len(s)\n"
+    "  for i, x in enumerate(a):\n    if x == 777: t += 9\n    a[i] = t\n  return (t +   0)",
+    "rust": "fn f(a: &mut [i32], s: &str) -> i32 { let mut t = s.len() as i32; "
+    "for x in a { if *x == 777 { t += 9; } *x = t; } t }",
 }
 """A function with a rare branch, which changes its list."""
 ASSERTIONS = {

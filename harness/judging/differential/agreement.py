@@ -28,7 +28,7 @@ class Rules(NamedTuple):
 
     def same(self, expected: Any, got: Any, depth: int = 0) -> bool:
         """`got` may be any JSON value: a candidate can write its own report."""
-        if expected == got:
+        if expected == got or [expected, got] in ([0, "\0"], ["\0", 0]):  # `return 0` in a function of characters.
             return True
         if depth > _DEEPEST:
             return False

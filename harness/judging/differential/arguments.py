@@ -17,7 +17,7 @@ class ArgumentMapping:
         self._parameters = list(callee.parameters) if callee else []
         self._lengths = dict(map(tuple, suite.lengths))
         self._places: list[tuple[int, int]] = [(n, 0) for n in range(count)]
-        """For each argument: the source's that it comes from, and 0 for that itself, 1 for its length, 2 for its width."""
+        """For each argument: the source's that it comes from, and 0 for that, 1 for its length, 2 for its width."""
         self._needs_exact_lengths = any(each.type.raw for each in self._parameters) and not any(
             each.raw for each in suite.types
         )

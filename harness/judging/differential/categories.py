@@ -14,7 +14,7 @@ KINDS = ("negative", "rounding", "exception", "empty", "overflow", "unicode")
 
 _NEEDS_AN_INTEGER = re.compile(r"TypeError.*(?:not float|'float')")
 _PARAMETERS = re.compile(r"positional argument|parameters do not fit")
-_ROUNDS = re.compile(r"round|Round|rint|toFixed|%\.\d+f|:\.\d+f")
+_ROUNDS = re.compile(r"\b(?:l*round|l*rint|Round)|toFixed|%\.\d+f|:\.\d+f")
 _RARE = 0.05
 
 

@@ -14,11 +14,12 @@ from harness.judging.differential.source import SourceFunction
 from harness.judging.differential.suite import Case, Suite
 from harness.judging.pool import BuiltProgram, WorkerPool
 from harness.judging.verdict import shown, unfinished
-from harness.languages import LANGUAGES
+from harness.languages import LANGUAGES, trees
 from harness.languages.calls import Call, calls_in
 from harness.languages.classes import driver_program
 from harness.languages.entry import Entry
 from harness.languages.errors import messages
+from harness.languages.tracing import reached
 from harness.sandbox.limits import Limits
 
 _LIMITS = Limits(seconds=4, reference_factor=3)
@@ -55,7 +56,8 @@ class Finding:
         if self.category == "does not compile":
             return f"It does not compile: {example['got']}"
         effect = {"printed": "what it prints", "arguments": "its arguments afterwards"}.get(example["of"], "its result")
-        return f"It differs from the source in {effect}.\ninput     {example['input']}\nexpected  {example['expected']}\ngot       {example['got']}"
+        lines = (f"{name:<10}{example[name]}" for name in ("input", "expected", "got"))
+        return "\n".join([f"It differs from the source in {effect}.", *lines])
 
 
 class Checker:
@@ -95,7 +97,9 @@ class Checker:
         if len({repr(case[1:4]) for case in cases}) < 1 + (own_prelude is None):  # Too little is left to show anything.
             cases = suite.cases
         inputs = list(map(mapping.arguments, cases))
-        attempt = _Attempt(candidate, cases, mapping, strict, self._ignored)
+        texts_run = (source.functions_run(), reached(callee, callees) if callee else callees)
+        run, own_run = ("\n".join(trees.text(each.node) for each in own) for own in texts_run)
+        attempt = _Attempt(candidate._replace(code=own_run), run, cases, mapping, strict, self._ignored)
         finding = attempt.finding(self._calls(program, inputs, seconds))
         if (
             not finding.passed
@@ -133,6 +137,8 @@ class Checker:
 
 class _Attempt(NamedTuple):
     candidate: Candidate
+    """Its code, like the source's, is only the functions that a call reaches."""
+    source_code: str
     cases: Sequence[Case]
     mapping: ArgumentMapping
     strict: bool
@@ -147,7 +153,7 @@ class _Attempt(NamedTuple):
             call = call._replace(arguments=self.mapping.as_the_sources(case, call.arguments))
             if effect := difference(case, call, rules):
                 misses.append(_miss(case, call, effect))
-        code = f"{self.candidate.source.code}\n{self.candidate.code}"
+        code = f"{self.source_code}\n{self.candidate.code}"
         kinds = [kind_of(miss, code) if self.strict else None for miss in misses]
         has_stopped = bool(calls[-1].undefined) and calls[-1].type in ("timeout", "does not compile", "stopped")
         if has_stopped and calls[-1].type != "timeout":

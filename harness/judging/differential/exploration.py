@@ -65,7 +65,7 @@ class Exploration:
             self._enlarge()
 
     def reach_beyond(self, wider: Domain) -> None:
-        """Keeps inputs from a wider domain if they take a branch that no other does: the source was written for them."""
+        """Keeps inputs from a wider domain if they take a branch that no other does: the source expects them."""
         reached, count = {branch for each in self.finished for branch in each.call.branches}, len(self.observations)
         maker = InputMaker(wider, self._rng)
         self._try([row for row in (maker.row() for _ in range(GUIDED)) if wider.allows(row)])

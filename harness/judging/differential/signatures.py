@@ -18,6 +18,7 @@ _TEXT_NAME = re.compile(r"_?(?:s\d?|st.*|.*(?:text|word|name|line|string|sentenc
 _TEXT_METHOD = (
     r"(?:split|lower|upper|[lr]?strip|replace|(?:start|end)s[wW]ith|is[a-z]+|char\w*At|to\w+Case|trim|substr)"
 )
+_BEFORE_SEQUENCE = r"(?:\b(?:len|sum|min|max|sorted|set|list|zip|enumerate|reversed)\(|\.\.\.| in | of )"
 _TEXT_USE = re.compile(r"""\bord\(|[=!]= ['"]""")
 
 
@@ -90,10 +91,7 @@ def _guesses(parameter: Parameter, code: str) -> list[Type]:
         found = [matrix, texts]
     elif is_text or re.search(rf"""\b{name} *(?:\+|[=!]==?) *f?['"]|['"] *\+ *{name}\b""", code):
         found = [STRING, texts, integers, INT]
-    elif re.search(
-        rf"\b{name}[\[.]|(?:\b(?:len|sum|min|max|sorted|set|list|zip|enumerate|reversed)\(|\.\.\.| in | of ){name}\b(?!,| [-+*/])",
-        code,
-    ):
+    elif re.search(rf"\b{name}[\[.]|{_BEFORE_SEQUENCE}{name}\b(?!,| [-+*/])", code):
         found = [STRING, integers, texts] if _TEXT_USE.search(code) else [integers, STRING, texts, matrix]
     else:
         found = [INT, STRING, integers]

@@ -151,7 +151,8 @@ def _class(group: Sequence[Pair]) -> Candidate:
 
 
 def _entry(methods: Sequence[Unit]) -> Entry:
-    assert (owner := methods[0].owner)
+    owner = methods[0].owner
+    assert owner
     return Entry(
         owner=owner.name,
         methods=[owner.methods.index(each.callee) if each.callee in owner.methods else 0 for each in methods],

@@ -84,9 +84,8 @@ def conversions(code: str) -> str:
             pairs = ", ".join(f'std::make_pair("{each.name}", own.{each.name})' for each in own.fields)
             plain.add(own.name)
             parts.append(f"void read(const harness_::Value &given, {own.name} &own) {{ {reading}}}\n")
-            parts.append(
-                f"void write(harness_::Json, const {own.name} &own) {{ harness_::write_record(std::make_tuple({pairs})); }}\n"
-            )
+            writing = f"harness_::write_record(std::make_tuple({pairs}));"
+            parts.append(f"void write(harness_::Json, const {own.name} &own) {{ {writing} }}\n")
     return "".join(parts)
 
 
@@ -100,7 +99,8 @@ def program(code: str, owner: Class, methods: Sequence[Callee], prelude: str, tr
         cases.append(f"case {n}: {{ {declared} harness_::write(harness_::Json(), {call}); break; }}")
     declared, passed = driver.arguments([each.declared for each in owner.fields], "given_", "outer")
     made = f"{declared} {'::'.join(methods[0].owners)} own{f'({passed})' if passed else '{}'};"
-    loop = f'for (auto &call : given_.items.back().items) {{ harness_::put(comma), comma = ","; switch (call.items[0].integer) {{ {" ".join(cases)} }} }}'
+    switch = f"switch (call.items[0].integer) {{ {' '.join(cases)} }}"
+    loop = f'for (auto &call : given_.items.back().items) {{ harness_::put(comma), comma = ","; {switch} }}'
     body = (
         f'{made} const char *comma = ""; harness_::put("\\"result\\":["); {loop} harness_::put("],\\"arguments\\":[");'
     )

@@ -25,7 +25,8 @@ def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) ->
     wants_objects = bool(re.search(rf"Object\.\w+\((?:{names})\)|\bin (?:{names})\b|\b(?:{names})\[", code))
     script = syntax.as_script(syntax.without_examples(code))
     prelude += 'const crypto = require("crypto"); ' if "crypto." in code else ""
-    return f"{prelude}harness.run((() => {{ {script}\nreturn {function}; }})(), {calls.STEPS}, {json.dumps(wants_objects)});"
+    defined = f"(() => {{ {script}\nreturn {function}; }})()"
+    return f"{prelude}harness.run({defined}, {calls.STEPS}, {json.dumps(wants_objects)});"
 
 
 def variants(code: str) -> list[tuple[str, str | None]]:

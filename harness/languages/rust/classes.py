@@ -82,7 +82,8 @@ def program(code: str, owner: Class, methods: Sequence[Callee], prelude: str, tr
     declared, passed, _ = driver.arguments([each.declared for each in owner.fields])
     fields = ", ".join(f"{each.name}: a{n}" for n, each in enumerate(owner.fields))
     made = f"{owner.name}::new({passed})" if owner.constructor else f"{owner.name} {{ {fields} }}"
-    each = f"let given = call.items()[1].items(); match harness::argument::<usize>(call.items(), 0) {{ {' '.join(cases)} _ => String::new() }}"
+    choice = f"match harness::argument::<usize>(call.items(), 0) {{ {' '.join(cases)} _ => String::new() }}"
+    each = f"let given = call.items()[1].items(); {choice}"
     results = f"given.last().unwrap().items().iter().map(|call| {{ {each} }}).collect::<Vec<_>>()"
     return driver.with_main(
         code, f'{declared} let mut own = {made}; (format!("[{{}}]", {results}.join(",")), vec![])', prelude

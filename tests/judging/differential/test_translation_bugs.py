@@ -33,7 +33,8 @@ FROM_JAVA = {
         "def f(s): print(s)",
     ),
     "a rare relation": (
-        "int f(int a, int b) { /* a comment */ return a > 9 && 7 * a + 1000 == b ? 0 : g(a); }\nint g(int a) { return a; }",
+        "int f(int a, int b) { /* a comment */ return a > 9 && 7 * a + 1000 == b ? 0 : g(a); }\n"
+        "int g(int a) { return a; }",
         "def f(a, b): return 0 if a > 9 and 7 * a + 1000 == b else a",
         "def f(a, b): return a",
     ),

@@ -13,8 +13,8 @@ from harness.languages.entry import function_names
 _LIBRARY = re.compile(r"\bboost\b|\bopenssl\b|js-md5|\b(?:rand|md5|Regex)::")
 _RUST_IMPORTS = re.compile(r"^use .*\n", re.MULTILINE)
 _IMPORTS = {
-    "python": "import collections, copy, datetime, functools, hashlib, heapq, itertools, math, re, statistics, string, sys\n"
-    "from typing import *\nfrom collections import *\nimport numpy, numpy as np\n",
+    "python": "import collections, copy, datetime, functools, hashlib, heapq, itertools, math, re\n"
+    "import statistics, string, sys\nfrom typing import *\nfrom collections import *\nimport numpy, numpy as np\n",
     "java": "import java.security.*;\n",
 }
 """What the authors' runner or declarations import, beyond what every program here has."""
