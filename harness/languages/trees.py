@@ -31,7 +31,9 @@ def encoded(code: str) -> bytes:
 def parse(language: str, code: str) -> Tree:
     """Parses valid code whole, and other code's first few thousand words: recovery takes quadratic time on babble."""
     excess = len(code) > _MOST_WORDS and next(islice(re.finditer(r"\w+|\S", code), _MOST_WORDS, None), None)
-    if excess and (whole := parse_file(language, code, _HASTE_MICROSECONDS)) and not whole.root_node.has_error:
+    may_stall = code.count("<") > _MOST_WORDS // 2  # Each may open type arguments, and no time limit stops that.
+    whole = parse_file(language, code, _HASTE_MICROSECONDS) if excess and not may_stall else None
+    if whole and not whole.root_node.has_error:
         return whole
     return Parser(_grammar(language)).parse(encoded(code[: excess.start()] if excess else code))
 

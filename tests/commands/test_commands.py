@@ -109,7 +109,7 @@ def test_a_run_in_format_1_opens():
         harness.Run.load(Path("runs/old"))
 
 
-def test_doctor_fails_without_data_and_passes_with_it(command, sample_dir):
+def test_doctor_fails_without_data_and_passes_with_it(command, sample_dir, built_toolchains):
     offline, local = command("doctor"), command("doctor", "--data-dir", sample_dir)
     assert offline.returncode == 1
     assert local.returncode == ("fail  run " in local.stdout)  # Only a toolchain may be lacking.

@@ -29,6 +29,12 @@ def test_the_python_page(sample_dir, monkeypatch, capsys):
     assert all(part in output for part in (r"\toprule", "'generic': 40", "'codebleu':"))
 
 
+def test_the_check_page(built_toolchains, capsys):
+    for block in blocks("check.md"):
+        exec(block, {})
+    assert re.search(r"half differs negative .*\n\[1\.0, 0\.0\]", capsys.readouterr().out)
+
+
 def write_plugins():
     for block in [*blocks("plugins.md"), *blocks("plugins.md", "toml")]:
         assert len(block.splitlines()) < 20

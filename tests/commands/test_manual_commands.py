@@ -31,7 +31,7 @@ class Checked(Exception):
 
 
 @pytest.fixture
-def reader(monkeypatch, tmp_path_factory):
+def reader(monkeypatch, built_toolchains):
     def preset(self, name, changes=None, original=Entry.preset):
         brief = {key: value for key, value in BRIEF.items() if key in self.setting_names and self.trains}
         return original(

@@ -177,7 +177,7 @@ def test_a_translation_task_in_any_language():
     row = {"language": "C#", "target_language": "Rust", "source": "int F() => 1;", "translation": "fn f() -> i32 { 1 }"}
     Path("code-to-code.jsonl").write_text(json.dumps(row))
     result = harness.score(["Sure:\n```rust\nfn f()->i32{1}\n```"], "code-to-code.jsonl")
-    assert result.scores == {"bleu": pytest.approx(100), "exact_match": 100}
+    assert result.scores == {"bleu": pytest.approx(100), "exact_match": 100, "codebleu": 100}
     assert "C# to Rust" in harness.leaderboard().format()
     assert harness.leaderboard().html("site").exists()
 

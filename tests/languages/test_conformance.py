@@ -134,7 +134,7 @@ def test_it_is_a_source_and_a_target_of_equivalence(name, options):
     assert (suite.coverage, [each.kind for each in suite.types]) == (1, ["list", "string"])
     python = SourceFunction("python", TALLIES["python"])
     (typed,) = Oracle("python", options).suites([python])
-    candidates = [Candidate(python, typed, code) for code in (right, right.replace("777", "778"), right[:-9])]
+    candidates = [Candidate(python, typed, code) for code in (right, right.replace("777", "778"), right[:-9] + "(")]
     findings = Checker(name, options).check(candidates)
     assert [each.passed for each in findings] == [True, False, False]
     assert findings[2].category == "does not compile"

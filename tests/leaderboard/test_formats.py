@@ -12,6 +12,7 @@ from rich.console import Console
 
 import harness
 from harness.support.terminal import plain
+from harness_leaderboard.ranking.matrix import compacted
 from harness_tasks.benchmarks.sample.problems import example_outputs
 from harness_tasks.sources import LANGUAGES, Sample
 
@@ -51,7 +52,7 @@ def test_markdown_renders_as_tables_of_text(board, hostile):
     inline = [child for token in tokens for child in token.children or []]
     assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
     assert plain(hostile) in [child.content for child in inline]
-    assert sum(token.type == "table_open" for token in tokens) == len(board.tables)
+    assert sum(token.type == "table_open" for token in tokens) == len(compacted(board.tables))
 
 
 def test_latex_compiles_and_keeps_names_as_text(board):

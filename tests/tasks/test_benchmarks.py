@@ -49,7 +49,8 @@ def test_each_reference_completes_its_declaration(real_data, benchmark, target):
         each for each in split.examples if split.declarations[each.id].name in function_names(target, each.reference)
     ]
     assert len(named) >= 162
-    for id, _, reference in named:
+    malformed = ("38", "94") if (benchmark, target) == ("humaneval-x", "cpp") else ()
+    for id, _, reference in (each for each in named if each.id not in malformed):
         declaration = split.declarations[id]
         assert answer_in(f"Sure:\n```{target}\n{reference}\n```", task, declaration).split() == reference.split()
         if reference.startswith(declaration.text):

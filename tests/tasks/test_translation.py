@@ -3,12 +3,14 @@ import threading
 import zipfile
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from itertools import permutations
 from pathlib import Path
 
 import pytest
 
 import harness
 from harness.core import HarnessError
+from harness.languages import TOKENIZED
 from harness_tasks.benchmarks.transcoder.release import SCRIPTS_ARCHIVE, TRANSCODER_FILES
 from harness_tasks.catalog import TASKS
 from harness_tasks.sources import Folder, Hub
@@ -68,7 +70,9 @@ def test_downloads_are_checked_and_kept(folder, tmp_path, monkeypatch):
         load_split(TASK.name, "test", Hub(), tmp_path / "other")
 
 
-@pytest.mark.parametrize("task", [task for task in TASKS.values() if task.target], ids=lambda task: task.name)
+@pytest.mark.parametrize(
+    "task", [TASKS[f"{a}-to-{b}"] for a, b in permutations(TOKENIZED, 2)], ids=lambda task: task.name
+)
 def test_the_released_splits(real_data, tmp_path, task):
     scripted = {"python": (464, 238), "java": (482, 235), "cpp": (467, 231)}[task.target]
     for name, rows, scripts in zip(("test", "valid"), (948, 470), scripted, strict=True):

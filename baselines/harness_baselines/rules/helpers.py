@@ -8,6 +8,7 @@ _PARTS = {
     "re.s": "import re",
     "_store(": "def _store(items, key, value):\n    items[key] = value\n    return value",
     "_splice(": "def _splice(items, start, end, new):\n    items[start:end] = new\n    return items",
+    "_extend(": "def _extend(items, new):\n    items.extend(new)\n    return items",
     "_add(": "def _add(items, item):\n    new = item not in items\n    items.add(item)\n    return new",
     "_discard(": "def _discard(items, item):\n    held = item in items\n    items.discard(item)\n    return held",
     "_compare(": "def _compare(a, b):\n    return (a > b) - (a < b)",

@@ -123,7 +123,7 @@ _METHODS = {
         "split(text) String[]": "re.split({1}, {0})",
     },
     "StringBuilder": {
-        "append(text) same": "_splice({0}, len({0}), None, {1})",
+        "append(text) same": "_extend({0}, {1})",
         "insert(int,text) same": "_splice({0}, {1}, {1}, {2})",
         "replace(int,int,text) same": "_splice({0}, {1}, {2}, {3})",
         "delete(int,int) same": "_splice({0}, {1}, {2}, [])",

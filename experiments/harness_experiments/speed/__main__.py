@@ -47,9 +47,9 @@ GROUPS: dict[str, dict[str, tuple[str, ...]]] = {
         "ca-python": ("execution", "ca", "java-to-python"),
         "ca-cpp": ("execution", "ca", "java-to-cpp"),
         "ca-java": ("execution", "ca", "python-to-java"),
-        "ca-go": ("test_code", "ca", "go"),
-        "ca-rust": ("test_code", "ca", "rust"),
-        "ca-javascript": ("test_code", "ca", "javascript"),
+        "ca-go": ("humaneval", "ca", "go"),
+        "ca-rust": ("humaneval", "ca", "rust"),
+        "ca-javascript": ("humaneval", "ca", "javascript"),
     },
     "commands": {
         "start-up": ("commands", "start_up"),

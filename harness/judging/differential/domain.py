@@ -11,6 +11,8 @@ from harness.languages.types import Parameter, Type
 LENGTH_NAME = re.compile(r"[nm]\d?|(?:\w+_)?(?:size|len|length)\d?|rows?|cols?|[rc]", re.IGNORECASE)
 FIRST_NAME = re.compile(r"l|lo|low|left|start|begin|s[it]?|i|j|index|idx", re.IGNORECASE)
 LAST_NAME = re.compile(r"r|h|hi|high|right|end|e[in]?", re.IGNORECASE)
+WIDEST_FULL_ROW = 8
+"""A matrix that is declared wider, as in `int m[][100]`, is only partly filled."""
 _READS_DIGITS = r"- ?(?:b?'0'|48\b|ord\('0'\))|parse(?:Int|Long)|getNumericValue|\b[as]to[il]\b|Atoi|to_digit|map\(int"
 _TESTS_DIGITS = re.compile(r"[iI]s_?(?:ascii_)?(?:[dD]igit|numeric)|[<>]=? ?'[09]'|'[09]' ?<|\b(?:catch|except)\b")
 
@@ -99,15 +101,15 @@ class Domain:
         return allowed if 4 * len(fitting) >= len(given) else ""
 
 
-def fits(value: Any, type: Type) -> bool:
+def fits(value: Any, type: Type, is_row: bool = False) -> bool:
     """Whether a value is within its type's range and sizes."""
     if type.kind == "int":
         return type.limits[0] <= value <= type.limits[1]
-    if type.kind == "list" and type.items[0].kind == "int" and value:
-        return type.size in (None, len(value)) and fits(min(value), type.items[0]) and fits(max(value), type.items[0])
-    if type.kind == "list":
-        return type.size in (None, len(value)) and all(fits(item, type.items[0]) for item in value)
-    return type.kind != "char" or len(value) == 1
+    if type.kind != "list":
+        return type.kind != "char" or len(value) == 1
+    has_room = is_row and (type.size or 0) > max(WIDEST_FULL_ROW, len(value))
+    items = [min(value), max(value)] if type.items[0].kind == "int" and value else value
+    return (type.size in (None, len(value)) or has_room) and all(fits(item, type.items[0], True) for item in items)
 
 
 def numbers_in(value: Any) -> Iterator[float]:

@@ -4,7 +4,15 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
-from harness.judging.differential.domain import FIRST_NAME, LAST_NAME, LENGTH_NAME, Domain, numbers_in, texts_in
+from harness.judging.differential.domain import (
+    FIRST_NAME,
+    LAST_NAME,
+    LENGTH_NAME,
+    WIDEST_FULL_ROW,
+    Domain,
+    numbers_in,
+    texts_in,
+)
 from harness.languages.types import BOOL, DOUBLE, INT, STRING, Type
 
 _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "01", "0123456789", "abcdeABCDE", "abc", "abzAZ  ", "ab A1,.-_(")
@@ -77,7 +85,7 @@ class InputMaker:
         if not domain.given and not domain.bounds and rng.random() < 0.4:
             is_square = False
         width = length if is_square else widths.pop() if len(widths) == 1 else rng.randint(1, 5)
-        if (size := type.items[0].size) and (size <= 8 or width > size):
+        if (size := type.items[0].size) and (size <= WIDEST_FULL_ROW or width > size):
             width = size
         pool = self._pool(n, [item for line in model for item in line] if model else None, length)
         lines = [self._items(pool, width, model[0] if model else None) for _ in range(length)]

@@ -28,7 +28,7 @@ _LONGEST_EFFECT = 5000
 _RESTARTS = 3
 _TRIAL = 40
 """How many inputs show whether a guess at the types is right."""
-_CHANCE = re.compile(r"\b(?:s?rand|\w*[rR]andom|randint|randrange|shuffle|currentTimeMillis|nanoTime)\b")
+_CHANCE = re.compile(r"\b(?:s?rand|\w*(?i:random)|randint|randrange|shuffle|currentTimeMillis|nanoTime)\b")
 _SENTINEL = re.compile(
     r"M(?:AX|IN)_VALUE|(?:INT|LONG|DBL|FLT)_M(?:AX|IN)|max(?:size|int)|INFINITY|\binf\b|numeric_limits|::M(?:AX|IN)\b|\.M(?:ax|in)Int",
     re.I,

@@ -42,14 +42,14 @@ def _function_in(reply: str, language: str, declaration: Declaration) -> str:
     if restarts or not text.strip():
         return code
     is_whole = declaration.name in names or (names and _parses(language, code))
-    return code if is_whole and not _parses(language, continued) else continued
+    return code if is_whole and not _parses(language, continued) else continued or code
 
 
 def _closed(language: str, head: str, body: str) -> str:
-    """Returns the head and the body, without what a model wrote on after the function, unless that is valid too."""
+    """Returns the head and any body, without what a model wrote on after the function, unless that is valid too."""
     if LANGUAGES[language].indented:
         if not re.match(r"\s*?^[ \t]+\S", body, re.MULTILINE):
-            return head  # It has no body, and so does not parse.
+            return ""
         end = re.search(r"^[^\s#]", body, re.MULTILINE)
         cut = head + body[: end.start() if end else None]
     else:
@@ -69,4 +69,4 @@ def _parses(language: str, code: str) -> bool:
     if language not in TRANSLATABLE:
         return True
     root = trees.parse(language, code).root_node
-    return not root.has_error and not (LANGUAGES[language].indented and code.rstrip().endswith(":"))
+    return bool(code) and not root.has_error and not (LANGUAGES[language].indented and code.rstrip().endswith(":"))

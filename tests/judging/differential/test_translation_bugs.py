@@ -78,8 +78,8 @@ def test_the_strict_score_names_what_the_plain_one_accepts(categories):
 
 
 def test_inputs_on_which_cpp_reads_padding_or_an_end_do_not_count(categories):
-    corner = "int f(int m[][50], int k) { return k < 0 || k > 9 ? 2 : m[0][k] > 0; }"
-    pairs = [(corner, "def f(m, k): return 2 if k < 0 or k > 9 else m[0][k] > 0")]
+    corner = "int f(int m[][50], int k) { return m[0][k & 7]; }"
+    pairs = [(corner, "def f(m, k): return m[0][k & 7]")]
     pairs.append(("char f(string s, int i) { return s[i]; }", "def f(s, i): return s[i]"))
     assert categories("cpp", "python", *pairs) == [None, None]
 
