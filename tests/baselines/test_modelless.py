@@ -99,6 +99,11 @@ METHODS = [
         "x1ba",
     ),
     (
+        "static int f(int n) { StringBuilder b = new StringBuilder(); b.append(n).append(n); return b.length(); }",
+        (7,),
+        2,
+    ),
+    (
         """static int f(int[] a) { Map<Integer, Integer> m = new TreeMap<>(); Stack<Integer> s = new Stack<>();
         for (int x : a) m.put(x, m.getOrDefault(x, 0) + 1);
         for (Map.Entry<Integer, Integer> e : m.entrySet()) s.push(e.getKey() * e.getValue());

@@ -27,7 +27,7 @@ SAMPLES = 13
 ENDING = "ended"
 _GO_RUNTIME = """
 type checks struct{}
-func (checks) Equal(expected, actual any) { if !reflect.DeepEqual(expected, actual) { panic("differs") } }
+func (checks) Equal(expected, actual any, _ ...any) { if !reflect.DeepEqual(expected, actual) { panic("differs") } }
 """
 
 
