@@ -107,7 +107,7 @@ def card(monkeypatch):
     return install
 
 
-def test_a_card_that_the_wheel_lacks_is_named(card):
+def test_a_card_that_the_wheel_lacks_is_named(card, built_toolchains):
     for capability, built in [((8, 6), ["sm_80"]), ((9, 0), ["sm_90a"]), ((12, 0), ["sm_90", "compute_90"])]:
         card(capability, built)
         assert hardware.has_gpu()
@@ -123,7 +123,7 @@ def test_a_card_that_the_wheel_lacks_is_named(card):
 @pytest.mark.parametrize(
     "reason", ["The NVIDIA driver on your system is too old (found version 12020).", "Found no NVIDIA driver"]
 )
-def test_an_old_driver_is_named(card, monkeypatch, capsys, reason):
+def test_an_old_driver_is_named(card, monkeypatch, capsys, reason, built_toolchains):
     def init():
         raise RuntimeError(reason)
 

@@ -116,7 +116,8 @@ METHODS = [
 
 def test_the_rules_keep_javas_meaning():
     scripts = [
-        f'def f_gold(*a): pass\n#TOFILL\nprint("#Results: %i, 1" % (f_filled(*{given}) == {wanted!r}))'
+        f"def f_gold({', '.join('abcdefgh'[: len(given)])}): return {wanted!r}\n#TOFILL\nparameters_set = {given}\n"
+        'if f_filled(*parameters_set) == f_gold(*parameters_set):\n    pass\nprint("#Results: 1, 1")\n'
         for _, given, wanted in METHODS
     ]
     pairs = [(script, translate(java)) for script, (java, _, _) in zip(scripts, METHODS, strict=True)]

@@ -378,7 +378,7 @@ def test_each_direction_gets_the_model_that_its_authors_chose():
     def model(name, task):
         return create_system(name, TASKS[task], "paper", {}, 42).plan(TASKS[task], None).model.name.split()[1]
 
-    chosen = {task: model("transcoder", task) for task in TASKS if "-to-" in task}
+    chosen = {task: model("transcoder", task) for task in TASKS if set(task.split("-to-")) <= {"java", "python", "cpp"}}
     assert chosen.pop("cpp-to-python") == chosen.pop("python-to-java") == "TransCoder_model_2.pth"
     assert list(chosen.values()) == ["TransCoder_model_1.pth"] * 4
     assert model("dobf", "python-to-java") == "translator_transcoder_size_from_DOBF.pth"

@@ -82,12 +82,12 @@ def test_python_inputs_count_only_where_other_languages_can_follow(suites):
         "python",
         "def f(n):\n    return 1 if n < 2 else n * f(n - 1)",
         "def f(n):\n    if n % 2:\n        return n",
-        "def f(n):\n    return list(range(200))[n + 3]",
+        "def f(n):\n    return list(range(200))[abs(n) - 1]",
         "def f(n):\n    return n + MAX",
         "def f(n):\n    q = Queue()\n    if n % 2:\n        q.put(n)\n    return q.get()",
     )
     assert positive(overflow) == set(range(1, 13))
-    assert ({n % 2 for n in scalars(none)}, min(scalars(wrapped))) == ({1}, -3)
+    assert ({n % 2 for n in scalars(none)}, min(map(abs, scalars(wrapped)))) == ({1}, 1)
     assert {n % 2 for n in scalars(waiting)} == {1}
     assert missing.uncovered == "it needs a name that it does not define"
 
