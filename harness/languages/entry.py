@@ -45,7 +45,7 @@ class Entry(NamedTuple):
     """What it is likely called."""
     types: Sequence[Type] | None = None
     """Those of the arguments that it will get."""
-    index: int | None = None
+    index: int | None = None  # type: ignore[assignment]
     """Its place among the code's callees, once it has been chosen."""
     owner: str = ""
     methods: Sequence[int] = ()

@@ -92,7 +92,7 @@ def without_comments(node: Node) -> str:
 
 def leaves(language: str, code: str, statements: Collection[str] = ()) -> list[str]:
     """Returns the tokens without comments, and with each literal whole. Each of `statements` ends in a semicolon."""
-    found, stack = [], list[Node | None]([parse(language, code).root_node])
+    found, stack = list[str](), list[Node | None]([parse(language, code).root_node])
     while stack:
         if not (node := stack.pop()):
             found += [] if found[-1:] == [";"] else [";"]

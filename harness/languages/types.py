@@ -82,7 +82,7 @@ class Type:
 
     @classmethod
     def restored(cls, stored: list[Any]) -> "Type":
-        return cls(stored[0], tuple(map(cls.restored, stored[1])), *stored[2:-1], tuple(stored[-1]))
+        return cls(stored[0], tuple(map(cls.restored, stored[1])), *stored[2:-1], tuple(stored[-1]))  # type: ignore[call-arg]
 
     def item(self, place: int) -> "Type":
         return self.items[min(place, len(self.items) - 1)] if self.items else ANY

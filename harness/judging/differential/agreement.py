@@ -120,7 +120,7 @@ def _labels(value: Any, with_place: bool = True) -> set[str]:
 
 def _fields(kind: str, first: list[Any], other: str, second: list[Any]) -> tuple[list[Any], list[Any]]:
     """Returns the values of a record and of what stands for it, by name if they have the same names."""
-    sides = [
+    sides: list[dict[Any, Any]] = [
         {plain_name(str(each[0])): each[1] for each in own}
         if name in ("record", "map") and all(isinstance(each, list) and len(each) == 2 for each in own)
         else dict(enumerate(own))

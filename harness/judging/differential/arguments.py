@@ -15,7 +15,7 @@ class ArgumentMapping:
     def __init__(self, suite: Suite, callee: Callee | None) -> None:
         count = len(suite.types)
         self._parameters = list(callee.parameters) if callee else []
-        self._lengths = dict(map(tuple, suite.lengths))
+        self._lengths = {pair[0]: pair[1] for pair in suite.lengths}
         self._places: list[tuple[int, int]] = [(n, 0) for n in range(count)]
         """For each argument: the source's that it comes from, and 0 for that, 1 for its length, 2 for its width."""
         self._needs_exact_lengths = any(each.type.raw for each in self._parameters) and not any(

@@ -94,7 +94,7 @@ class Exploration:
 
     def _steered(self) -> Iterator[list[Any]]:
         """Takes turns among the comparisons that have not yet come out in every way, from their closest inputs."""
-        orders, near = defaultdict[int, int](int), defaultdict(list)
+        orders, near = defaultdict[int, int](int), defaultdict[int, list[Any]](list)
         for each in self.observations:
             for number, own, left, right in each.call.comparisons:
                 orders[number] |= 0 if each.call.fault else own

@@ -44,4 +44,4 @@ class Suite:
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> "Suite":
         types, cases = list(map(Type.restored, stored["types"])), [Case(*each) for each in stored["cases"]]
-        return cls(**stored | {"types": types, "cases": cases})
+        return cls(**stored | {"types": types, "cases": cases})  # type: ignore[arg-type]

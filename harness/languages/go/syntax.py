@@ -67,7 +67,7 @@ def parameters(function: Node) -> Iterator[Parameter]:
     for each in elements(function.child_by_field_name("parameters")):
         declared = ("[]" if each.type.startswith("variadic") else "") + "".join(field(each, "type").split())
         type = type_of(declared) if len(declared) <= types.LONGEST_TYPE else types.UNKNOWN
-        for name in each.children_by_field_name("name") or [None]:
+        for name in each.children_by_field_name("name") or [None]:  # type: ignore[list-item]
             yield Parameter(trees.text(name), type, declared)
 
 

@@ -81,7 +81,7 @@ class Trace:
         if type(a) is str and type(b) is str and len(a) == len(b) == 1:
             a, b = ord(a), ord(b)
         if type(a) in (int, float) and type(b) in (int, float) and abs(a) < 2**63 > abs(b):
-            seen = self.comparisons.setdefault(number, [number, 0, 0, 0])
+            seen: dict[str, Any] = self.comparisons.setdefault(number, [number, 0, 0, 0])
             seen[1] |= 1 if a < b else 2 if a == b else 4
             if a != b and (seen[2] == seen[3] or abs(a - b) < abs(seen[2] - seen[3])):
                 seen[2:] = a, b
@@ -133,7 +133,11 @@ class Calls:
             except Exception as error:
                 report = {"thrown": f"{type(error).__name__}: {error}"[:300]}
             trace = self.trace
-            seen = {"events": trace.events, "branches": trace.branches, "comparisons": trace.comparisons.values()}
+            seen: dict[str, Any] = {
+                "events": trace.events,
+                "branches": trace.branches,
+                "comparisons": trace.comparisons.values(),
+            }
             self._report(json.dumps(report | {name: list(each) for name, each in seen.items() if each}))
 
     def _report(self, line: str) -> None:
@@ -175,7 +179,7 @@ def plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return plain(value.tolist())
     if isinstance(value, Real | Decimal):
-        return plain(int(float(value)) if isinstance(value, Integral) and abs(value) < 2**53 else float(value))
+        return plain(int(float(value)) if isinstance(value, Integral) and abs(int(value)) < 2**53 else float(value))
     if hasattr(value, "__dict__") and type(value).__module__ in ("candidate", "types") and not isinstance(value, str):
         return {"record": [[name, plain(item)] for name, item in vars(value).items()]}
     return str.__str__(value) if isinstance(value, str) else {"object": repr(value)[:300]}
@@ -185,7 +189,7 @@ def _hints(function: Callable[..., Any]) -> list[Any]:
     with suppress(Exception):
         hints = typing.get_type_hints(
             function.__init__ if isinstance(function, type) and not issubclass(function, tuple) else function
-        )  # type: ignore[misc]
+        )
         return [hints.get(name) for name in inspect.signature(function).parameters]
     return []
 

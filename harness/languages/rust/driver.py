@@ -57,9 +57,9 @@ def _declarations(callee: Callee | None, types: Sequence[Type]) -> Iterator[str]
         declared = callee.parameters[place].declared if callee and place < len(callee.parameters) else "_"
         yield re.sub(
             r"\w+",
-            lambda word, type=type: _NATURAL.get(type.base.kind, "i32") if word[0] in generic else word[0],
+            lambda word, type=type: _NATURAL.get(type.base.kind, "i32") if word[0] in generic else word[0],  # type: ignore[misc]
             declared,
-        )  # type: ignore[misc]
+        )
 
 
 def _owned(borrowed: str) -> str:

@@ -65,7 +65,7 @@ def _matrix(tables: Sequence[ScoreTable], metric: str) -> ScoreTable:
     rows = []
     for system, own in sorted(cells.items(), key=lambda item: -_mean(list(item[1].values())).score):
         for source in sorted({source for source, _ in own}):
-            line = {columns[target]: cell for (each, target), cell in own.items() if each == source}
+            line: dict[Column, Cell] = {columns[target]: cell for (each, target), cell in own.items() if each == source}
             line[columns[""]] = _mean(list(line.values()))
             rows.append(
                 Row(f"{system}, from {language_title(source)}", line, list(dict.fromkeys(notes[system, source])))

@@ -30,7 +30,7 @@ def render_check(results: Sequence["FunctionCheck"]) -> Group:
         for each in own:
             table.add_row(text(each.verdict, _STYLES[each.verdict]), text(each.function), text(explanation(each)))
         parts += [text(file, "bold"), table] if has_several_files else [table]
-    counts = Counter(each.verdict for each in results)
+    counts = Counter[str](each.verdict for each in results)
     return Group(*parts, text(", ".join(f"{name} {counts[name]}" for name in _STYLES if counts[name]), "bold"))
 
 
