@@ -55,7 +55,8 @@ class CaseTests(Tests):
 
     def _verdict(self, code: str, prelude: str, pool: "WorkerPool") -> Verdict:
         driver, rules = LANGUAGES[pool.language].driver, Rules(TOLERANCE, exact_extremes=True)
-        passed, total, first = 0, len(self.cases), None
+        passed, total = 0, len(self.cases)
+        first: Verdict | tuple[list[Any], Any, Any] | None = None
         for function, own in groupby(self.cases, lambda case: case.function):
             cases = list(own)
             entry = Entry([function] if function else self.source.entry_names, self._types(len(cases[0].arguments)))

@@ -41,7 +41,7 @@ class ProgramTests(Tests):
 
     def _verdict(self, code: str, pool: "WorkerPool") -> Verdict:
         program, total = pool.build(LANGUAGES[pool.language].programs.whole(code)), len(self.cases)
-        wrong: list[tuple[str, str, str]] = []
+        wrong: list[tuple[list[str], str, str]] = []
         has_printed = False
         for done, (given, *right) in enumerate(self.cases):
             execution = program.run(given.encode(errors="replace"), _SECONDS)

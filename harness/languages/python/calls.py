@@ -81,7 +81,7 @@ class Trace:
         if type(a) is str and type(b) is str and len(a) == len(b) == 1:
             a, b = ord(a), ord(b)
         if type(a) in (int, float) and type(b) in (int, float) and abs(a) < 2**63 > abs(b):
-            seen: dict[str, Any] = self.comparisons.setdefault(number, [number, 0, 0, 0])
+            seen = self.comparisons.setdefault(number, [number, 0, 0, 0])
             seen[1] |= 1 if a < b else 2 if a == b else 4
             if a != b and (seen[2] == seen[3] or abs(a - b) < abs(seen[2] - seen[3])):
                 seen[2:] = a, b
