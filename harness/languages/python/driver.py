@@ -13,7 +13,7 @@ encode = calls.as_json
 
 _TYPING = "from typing import Any, Callable, Dict, Iterable, List, Optional, Sequence, Set, Tuple, Union\n"
 # Reading an empty Queue is an exception in other languages. Here it would wait for a thread that does not exist.
-_NO_WAITING = "import threading; threading.Condition.wait = None\n"
+_NO_WAITING = "import threading; threading.Condition.wait = lambda *_: [].pop()\n"
 
 
 def program(code: str, entry: Entry, prelude: str = "", traced: bool = False) -> str:
