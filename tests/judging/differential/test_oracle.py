@@ -83,7 +83,7 @@ def test_python_inputs_count_only_where_other_languages_can_follow(suites):
         "def f(n):\n    return 1 if n < 2 else n * f(n - 1)",
         "def f(n):\n    if n % 2:\n        return n",
         "def f(n):\n    a = list(range(200))\n    return a[abs(n) - 1]",
-        "def f(n):\n    return n + MAX",
+        "def f(n):\n    return n + missing(n)",
         "def f(n):\n    q = Queue()\n    if n % 2:\n        q.put(n)\n    return q.get()",
     )
     assert positive(overflow) == set(range(1, 13))
